@@ -12,8 +12,8 @@ from sklearn.neural_network import MLPRegressor
 
 import growlib as gl
 from benchmarks.workload import ITERATIONS, Workload, best_times, workload
-from growlib.activations import ACTIVATIONS
 from growlib.checks import Array
+from growlib.network.units import ACTIVATIONS
 
 PEER = "scikit-learn, in a loop"
 

@@ -12,7 +12,7 @@ from course import CourseError, masters
 from course.grading import COURSE, FEEDBACK, gradebook
 from course.running import NOT_RUN, TIMED_OUT
 from course.submissions import cell_name
-from growlib.assignments import VISIBLE_PASSED, NotOwnWorkError
+from growlib.classroom.assignments import VISIBLE_PASSED, NotOwnWorkError
 from growlib.tables import Table
 
 COLUMNS = [

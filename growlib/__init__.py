@@ -1,21 +1,28 @@
 """Freeze a trained network and grow it: the library of the book *Growing Neural Networks*."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from growlib import regions, tasks
+from growlib._moved import old_name
 from growlib.adaptation import Adaptation, adapt
-from growlib.architecture import Architecture, Layer
-from growlib.builders import from_weights, mlp, random_network
-from growlib.fitting import Fit
 from growlib.growth import grow_breadth, grow_depth, grow_naive_depth
-from growlib.network import Network
-from growlib.results import Study
-from growlib.step_networks import network_cells
-from growlib.storage import load, save
-from growlib.study import Method, run_study
+from growlib.network import (
+    Architecture,
+    Layer,
+    Network,
+    from_weights,
+    load,
+    mlp,
+    random_network,
+    save,
+)
+from growlib.regions import network_cells
+from growlib.study import Method, Study, run_study
 from growlib.tables import Table
-from growlib.training import loss_and_gradient, train, train_many
+from growlib.tasks import monks as monks
+from growlib.training import Fit, loss_and_gradient, train, train_many
 
 __all__ = [
     "Adaptation",
@@ -44,19 +51,6 @@ __all__ = [
     "train_many",
 ]
 
-if TYPE_CHECKING:
-    from growlib import bounds as bounds
-    from growlib import capacity as capacity
-    from growlib import certificates as certificates
-    from growlib import estimators as estimators
-    from growlib import greedy as greedy
-    from growlib import monks as monks
-    from growlib import plot as plot
-    from growlib import pruning as pruning
-    from growlib import sizing as sizing
-    from growlib import starts as starts
-    from growlib import synthesis as synthesis
-
 # SymPy, Matplotlib and parts of SciPy are slow to import, so these load on first use.
 _ON_FIRST_USE = (
     "bounds",
@@ -64,7 +58,6 @@ _ON_FIRST_USE = (
     "certificates",
     "estimators",
     "greedy",
-    "monks",
     "plot",
     "pruning",
     "sizing",
@@ -72,8 +65,26 @@ _ON_FIRST_USE = (
     "synthesis",
 )
 
+if TYPE_CHECKING:
+    from growlib import bounds as bounds
+    from growlib import capacity as capacity
+    from growlib import certificates as certificates
+    from growlib import estimators as estimators
+    from growlib import greedy as greedy
+    from growlib import plot as plot
+    from growlib import pruning as pruning
+    from growlib import sizing as sizing
+    from growlib import starts as starts
+    from growlib import synthesis as synthesis
+else:  # hidden from type checkers, which would otherwise accept any misspelt name
 
-def __getattr__(name: str) -> Any:
-    if name in _ON_FIRST_USE:
-        return import_module(f"growlib.{name}")
-    raise AttributeError(f"module 'growlib' has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        if name in _ON_FIRST_USE:
+            return import_module(f"growlib.{name}")
+        return old_name(__name__, name)
+
+
+def __dir__() -> list[str]:
+    # Tools that walk dir() fetch every name, and `estimators` raises without scikit-learn.
+    usable = [name for name in _ON_FIRST_USE if name != "estimators" or find_spec("sklearn")]
+    return sorted({*globals(), *usable})

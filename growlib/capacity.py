@@ -12,11 +12,12 @@ from math import ceil, inf, prod
 import numpy as np
 
 from growlib import bounds, checks
-from growlib.architecture import Architecture
 from growlib.checks import Array
-from growlib.network import Network
-from growlib.objective import live_layers
+from growlib.network import Architecture, Network
 from growlib.tables import Table
+from growlib.training.objective import live_layers
+
+__all__ = ["Capacity", "compare", "measure"]
 
 # The ends of each activation's range, and its steepest slope.
 SQUASHING = {"tanh": (-1.0, 1.0, 1.0), "logistic": (0.0, 1.0, 0.25)}

@@ -9,10 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from growlib import checks
-from growlib.architecture import Architecture, Layer
-from growlib.builders import random_matrix
 from growlib.checks import Seed
-from growlib.network import Network
+from growlib.network import Architecture, Layer, Network
+from growlib.network.builders import random_matrix
+
+__all__ = ["grow_breadth", "grow_depth", "grow_naive_depth"]
 
 
 def grow_breadth(

@@ -1,6 +1,6 @@
-"""The cells into which lines cut a box in the plane (chapter 2)."""
+"""The cells into which lines cut the plane, and the step networks that make them (chapter 2)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import comb
 
 import numpy as np
@@ -8,6 +8,10 @@ from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array
+from growlib.network import Network
+
+__all__ = ["Cell", "cells", "max_cells", "network_cells"]
+
 
 # A corner this close to a line, relative to the box's coordinates, is on it. Otherwise
 # rounding would turn three lines through one point into a triangle of area 1e-33.
@@ -92,3 +96,28 @@ def _outline(box: ArrayLike) -> Array:
         )
     (left, right), (bottom, top) = np.broadcast_to(limits, (2, 2))
     return np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+
+
+# --- A network whose first units are steps is a table with a row for each cell.
+
+
+def network_cells(network: Network, box: ArrayLike = (-1, 1)) -> list[Cell]:
+    """The cells of a two-input step network inside `box`, each with the network's output.
+
+    Every layer that reads the input must be quasi-linear steps that read nothing else. The signs
+    follow those units in order, so breadth-grown units come after the original ones.
+    """
+    if checks.instance("network", network, Network).n_inputs != 2:
+        raise ValueError(f"cells are drawn in the plane, but network has {network.n_inputs} inputs")
+    first = network.architecture.readers[0]
+    for i in first:
+        layer = network.layers[i]
+        if (layer.activation, layer.kind, layer.sources) != ("step", "quasi-linear", (0,)):
+            raise ValueError(
+                "network is constant on cells only if the layers that read its input are "
+                f"quasi-linear step units that read nothing else; layer {i + 1} is {layer}"
+            )
+    weights = np.vstack([network.weights[i] for i in first])
+    found = cells(weights, np.hstack([network.biases[i] for i in first]), box)
+    outputs = network([cell.centre for cell in found])
+    return [replace(cell, output=output) for cell, output in zip(found, outputs, strict=True)]

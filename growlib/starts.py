@@ -13,10 +13,10 @@ from scipy import linalg, optimize
 from growlib import checks
 from growlib.checks import Array
 from growlib.growth import grow_breadth
-from growlib.losses import by_sample
 from growlib.network import Network
-from growlib.problems import make_problem
 from growlib.scaling import with_ones
+from growlib.training.objective import by_sample
+from growlib.training.problems import make_problem
 
 __all__ = ["gradmax", "tiny"]
 

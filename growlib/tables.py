@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from html import escape
 
+__all__ = ["Table"]
+
 
 class Table:
     """Rows of text under a header. Print it, or leave it as the last line of a cell."""

@@ -6,15 +6,188 @@ a network that reads X and predicts y.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from growlib.adaptation.graft import Graft
-from growlib.adaptation.target import Target
-from growlib.builders import mlp
+from growlib import checks
 from growlib.checks import Array
-from growlib.network import Network
+from growlib.network import Architecture, Layer, Network, mlp
+from growlib.scaling import Scaling
+from growlib.training.problems import make_problem
+
+# --- The target sample, and the units in which a change to the reference is measured.
+
+
+CALM = 4.0  # log loss has almost no gradient at pre-activations much larger than this
+
+
+class Target:
+    """X and y, with the reference's pre-activation z on them.
+
+    Candidates are fitted to `goal`, which is (y − centre)/spread, and start from the first guess
+    gain · z + offset in the same units. For a regression that guess is the reference moved to the
+    mean of y. For classes it is the reference, made less sure of itself if it is saturated.
+    """
+
+    def __init__(self, reference: Network, X: Array, y: Array, loss: str) -> None:
+        self.reference, self.X, self.y, self.loss = reference, X, y, loss
+        self.output = reference.layers[-1].activation
+        self.z = reference.preactivation(X).reshape(y.shape)
+        k = reference.n_outputs
+        self.centre, self.spread, self.offset = np.zeros(k), np.ones(k), np.zeros(k)
+        if self.output == "linear":
+            self.centre, self.spread = y.mean(axis=0), _spread(y, self.z)
+            self.gain = 1 / self.spread
+            self.offset = -self.gain * self.z.mean(axis=0)
+        else:
+            z = self.z - self.z.mean(axis=1, keepdims=True) if self.output == "softmax" else self.z
+            self.gain = np.full(k, CALM / max(CALM, np.sqrt(np.mean(z**2))))
+        self.goal = (y - self.centre) / self.spread
+        self._scalings: dict[tuple[int, ...], Scaling] = {}
+
+    def scaling_of(self, sources: tuple[int, ...]) -> Scaling:
+        """These signals of the reference, side by side; 0 is X. Every change shares them."""
+        if sources not in self._scalings:
+            signals = [self.X, *self.reference.hidden(self.X)]
+            no_columns = self.X[:, :0]  # what is left if there are no sources
+            columns = np.hstack([no_columns, *(signals[source] for source in sources)])
+            self._scalings[sources] = Scaling(columns)
+        return self._scalings[sources]
+
+    def in_units_of_y(self, output_matrix: Array) -> Array:
+        """Turn an output layer that predicts `goal` into one that predicts y."""
+        matrix: Array = output_matrix * self.spread[:, None]
+        matrix[:, 0] += self.centre
+        return matrix
+
+
+def checked_sample(
+    reference: Network, X: ArrayLike, y: ArrayLike, loss: str | None
+) -> tuple[Array, Array, str]:
+    """X, y with a column for each output, and the loss that suits the reference's output."""
+    output = checks.instance("reference", reference, Network).layers[-1].activation
+    if output == "step":
+        raise ValueError("reference has a step output, which has no slope to learn from; use tanh")
+    if loss is None:
+        loss = "mse" if output in ("linear", "relu") else "log"
+        values = np.unique(checks.floats("y", y))
+        if output == "tanh" and len(values) > len(np.unique(np.sign(values[values != 0]))):
+            raise ValueError(
+                f"y has {len(values)} values from {values[0]:g} to {values[-1]:g}, but the "
+                "classes of a tanh output are one negative and one positive value; recode "
+                "them, or pass loss='mse' for a regression"
+            )
+    problem = make_problem(reference.unfreeze(), X, y, loss)
+    if len(problem.X) < 2:
+        raise ValueError("X has 1 sample; choosing a change needs at least 2")
+    return problem.X, problem.y, loss
+
+
+def _spread(y: Array, z: Array) -> Array:
+    """The standard deviation of each column of y; of z where y is constant; or else 1."""
+    spread = np.ones(y.shape[1])
+    for values in (z, y):
+        scaling = Scaling(values)
+        spread[scaling.varies] = scaling.spread[scaling.varies]
+    return spread
+
+
+# --- A growth on the frozen reference, written two ways: as a stand-in, and as a whole network.
+
+
+class Parts(NamedTuple):
+    """The numbers in γ·z + b + V σ(U h + c). With no units, V reads h itself."""
+
+    incoming: Array  # a row (c, U) for each new unit
+    bias: Array  # b, as a column
+    gain: Array  # γ, as a diagonal matrix
+    outgoing: Array  # V
+
+
+class Graft:
+    """New `units` that read h, the reference's signals `sources`, and a new output.
+
+    The stand-in's `inputs` are the target's first guess at z, and then h, standardised. So the
+    reference is run once, and not at every step of training.
+    """
+
+    def __init__(self, target: Target, sources: tuple[int, ...], units: int, local: bool) -> None:
+        self.target, self.sources, self.units = target, sources, units
+        self.activation = "logistic" if local else "tanh"
+        self.scaling = target.scaling_of(sources)
+        # A local growth cannot move its bias, so it keeps the reference's own.
+        self.offset = -target.centre / target.spread if local else target.offset
+        self.inputs = np.hstack([target.gain * target.z + self.offset, self.scaling.standardised])
+
+        k, width = target.reference.n_outputs, len(self.scaling.centre)
+        incoming, bias = np.zeros((units, 1 + width)), np.zeros((k, 1))
+        outgoing = np.zeros((k, units or width))
+        self.no_change = Parts(incoming, bias, np.eye(k), outgoing)
+        link = 0.0 if local else 1.0
+        self.trainable = Parts(incoming + 1, bias + link, link * np.eye(k), outgoing + 1)
+
+    def stand_in(self, parts: Parts) -> Network:
+        k, output = len(parts.bias), self.target.output
+        layers = [Layer(k, (0,), output)]
+        if self.units:
+            layers = [Layer(self.units, (0,), self.activation), Layer(k, (0, 1), output)]
+        architecture = Architecture(self.inputs.shape[1], tuple(layers))
+        return Network(architecture, self._flat(parts), self._flat(self.trainable) != 0)
+
+    def finish(self, trained: Network) -> Network:
+        """Write a trained stand-in as a network that reads X and predicts y."""
+        incoming, bias, gain, outgoing = self._parts(trained)
+        bias = bias + gain @ self.offset[:, None]
+        if not self.units:
+            bias, outgoing = np.hsplit(self.scaling.fold(np.hstack([bias, outgoing])), [1])
+        output = self.target.in_units_of_y(np.hstack([bias, gain * self.target.gain, outgoing]))
+        parameters = [self.target.reference.parameters, self.scaling.fold(incoming), output]
+
+        frozen = np.zeros(self.target.reference.n_parameters)
+        mask = [frozen, self.trainable.incoming, np.hstack(self.trainable[1:])]
+        return Network(
+            self._whole_architecture(),
+            np.concatenate(parameters, axis=None),
+            np.concatenate(mask, axis=None) != 0,
+        )
+
+    def _whole_architecture(self) -> Architecture:
+        """The reference, with its output left as z; then any new units; then the new output."""
+        reference = self.target.reference
+        *hidden, old_output = reference.layers
+        k, z = old_output.units, len(reference.layers)
+        new = [Layer(k, (z, *self.sources), old_output.activation)]
+        if self.units:
+            units = Layer(self.units, self.sources, self.activation)
+            new = [units, Layer(k, (z, z + 1), old_output.activation)]
+        layers = (*hidden, replace(old_output, activation="linear"), *new)
+        return Architecture(reference.n_inputs, layers)
+
+    def _flat(self, parts: Parts) -> Array:
+        """A layer reads all the inputs, so zeros keep z from the units, and h from the output."""
+        incoming, bias, gain, outgoing = parts
+        if not self.units:
+            return np.hstack([bias, gain, outgoing]).ravel()
+        c, U = np.hsplit(incoming, [1])
+        hidden = np.hstack([c, np.zeros((self.units, len(bias))), U])
+        output = np.hstack([bias, gain, np.zeros((len(bias), U.shape[1])), outgoing])
+        return np.append(hidden, output)
+
+    def _parts(self, stand_in: Network) -> Parts:
+        """The inverse of `_flat`."""
+        matrices, k = stand_in.architecture.split(stand_in.parameters), stand_in.n_outputs
+        bias, gain, rest = np.hsplit(matrices[-1], [1, 1 + k])
+        if not self.units:
+            return Parts(self.no_change.incoming, bias, gain, rest)
+        c, _, U = np.hsplit(matrices[0], [1, 1 + k])
+        return Parts(np.hstack([c, U]), bias, gain, rest[:, -self.units :])
+
+
+# --- The changes themselves.
+
 
 STARTS = 3
 

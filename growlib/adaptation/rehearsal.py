@@ -8,8 +8,8 @@ class. They say only what the reference believed, not where the class lies in th
 import numpy as np
 
 from growlib.checks import Array, Indices
-from growlib.class_scores import class_scores
 from growlib.network import Network
+from growlib.network.network import class_scores
 from growlib.scaling import Scaling
 
 REACH = 1.5  # a missing class lies outside the sample, so search this many times as widely

@@ -1,19 +1,163 @@
-"""Try each kind of change, from the smallest up, and choose one."""
+"""Train each kind of change, judge it twice, and choose one (chapter 15)."""
 
+from collections.abc import Sequence
 from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import checks
-from growlib.adaptation import assessment, changes, evidence
+from growlib.adaptation import changes
 from growlib.adaptation.account import Adaptation, Step
-from growlib.adaptation.assessment import Tuned, tune
-from growlib.adaptation.choice import choose
+from growlib.adaptation.changes import Change, Target, checked_sample
 from growlib.adaptation.rehearsal import rehearsed
-from growlib.adaptation.target import Target, checked_sample
-from growlib.checks import Indices, Seed
+from growlib.checks import Array, Indices, Seed
 from growlib.network import Network
+from growlib.training import Fit, train_many
+from growlib.training.curvature import factors, gauss_newton
+from growlib.training.objective import by_sample
+
+# --- Laplace's approximation to the evidence for a change, in nats.
+#
+# The decay λ‖θ − anchor‖² is a Gaussian prior. Integrating θ out around the minimum J of the
+# objective, where the loss has curvature H, leaves
+#
+#     −log p(y | X) ≈ misfit(J) + ½ log det(I + H/2λ).
+#
+# The second term is the *Occam factor*: how much of the prior the data have ruled out.
+
+
+EXACT = 1e-12  # of the variance of y: fits closer than this are equally good
+LARGEST_MATRIX = 1500
+
+
+def misfit(objective: float, y: Array, loss: str) -> float:
+    """n J for classes. For a regression the noise level is fitted too, which gives ½ n k log J."""
+    if loss == "log":
+        return len(y) * objective
+    return float(y.size / 2 * np.log(objective + EXACT))
+
+
+def occam(network: Network, X: Array, loss: str, decay: float) -> float:
+    """½ log det(I + H/2λ), or an upper bound if parameters and targets both number thousands."""
+    if network.n_trainable <= min(len(X) * network.n_outputs, LARGEST_MATRIX):
+        return _half_log_det(gauss_newton(network, X, loss) / (2 * decay))
+    # H = RᵀR/n, and det(I + RᵀR) = det(I + RRᵀ). Splitting the rows of R can only increase it.
+    size, total = max(1, LARGEST_MATRIX // network.n_outputs), 0.0
+    for block in np.split(X, range(size, len(X), size)):
+        R = np.vstack(list(factors(network, block, loss)))
+        total += _half_log_det(R @ R.T / (2 * decay * len(X)))
+    return total
+
+
+def _half_log_det(matrix: Array) -> float:
+    return float(np.linalg.slogdet(np.eye(len(matrix)) + matrix).logabsdet / 2)
+
+
+# --- Train one change, and judge it twice: by its evidence and by cross-validation.
+
+
+# The decay is one of these over n, so that the prior does not depend on the size of the sample.
+PRIOR_STRENGTHS = 10.0 ** np.arange(1, -5, -1)
+FOLDS = 5
+
+
+class Tuned(NamedTuple):
+    """A change, trained from the start and at the decay that the evidence prefers."""
+
+    change: Change
+    start: Network
+    decay: float
+    trained: Network
+    evidence: float
+
+
+def tune(change: Change, target: Target) -> Tuned:
+    """Train every start at every decay, as one batch."""
+    starts = [start for start in change.starts for _ in PRIOR_STRENGTHS]
+    decays = np.tile(PRIOR_STRENGTHS / len(target.X), len(change.starts))
+    fits = _train(change, target, starts, decays)
+    candidates = []
+    for first in range(len(PRIOR_STRENGTHS)):
+        i = min(range(first, len(fits), len(PRIOR_STRENGTHS)), key=lambda i: fits[i].objective)
+        trained, decay = fits[i].network, float(decays[i])
+        nats = misfit(fits[i].objective, target.y, target.loss)
+        nats += occam(trained, change.inputs, target.loss, decay)
+        candidates.append(Tuned(change, starts[i], decay, trained, nats))
+    return min(candidates, key=lambda candidate: candidate.evidence)
+
+
+def deal(target: Target, rng: np.random.Generator) -> Indices:
+    """A fold for each example, with each class dealt out evenly."""
+    order = rng.permutation(len(target.y))
+    if target.loss == "log":
+        order = order[np.lexsort(target.y[order].T > 0)]
+    return np.argsort(order) % FOLDS
+
+
+def held_out_losses(tuned: Tuned, target: Target, folds: Indices) -> Array:
+    """Each example's loss when its fold is left out.
+
+    Training begins again from the start, as the trained network has seen every fold.
+    """
+    kept = folds != np.unique(folds)[:, None]
+    decays = tuned.decay / kept.mean(axis=1)
+    fits = _train(tuned.change, target, [tuned.start] * len(kept), decays, kept.astype(float))
+    losses = np.empty(len(folds))
+    for fit, rows in zip(fits, ~kept, strict=True):
+        z = fit.network.preactivation(tuned.change.inputs[rows])
+        losses[rows], _ = by_sample(target.loss, z, target.goal[rows], target.output)
+    return losses
+
+
+def reference_losses(target: Target) -> Array:
+    """Each example's loss if nothing changes, in the units of `held_out_losses`."""
+    z = (target.z - target.centre) / target.spread
+    return by_sample(target.loss, z, target.goal, target.output)[0]
+
+
+def _train(
+    change: Change, target: Target, starts: list[Network], decays: Array, kept: Array | None = None
+) -> list[Fit]:
+    return train_many(
+        starts,
+        [change.inputs] * len(starts),
+        [target.goal] * len(starts),
+        loss=target.loss,
+        weight_decay=decays,
+        anchor=change.anchor,
+        sample_weight=kept,
+        max_iter=400 if change.kind == "scratch" else 150,  # scratch has furthest to go
+        tol=1e-5,
+    )
+
+
+# --- Choose among the steps, preferring the smaller change when the data cannot tell.
+
+
+SIZE = {"nothing": 0, "recalibrate": 1, "breadth": 2, "depth": 2, "fine-tune": 3, "scratch": 4}
+MARGIN = 2.0  # nats, or odds of about 7 to 1
+
+
+def choose(steps: Sequence[Step]) -> tuple[Step, str]:
+    """The smallest change whose cost is within the margin of the lowest, and the reason."""
+    best, *others = sorted(steps, key=lambda step: step.cost)
+    close = [step for step in steps if step.cost <= best.cost + MARGIN]
+    chosen = min(close, key=lambda step: (SIZE[step.kind], step.cost))
+    if chosen is not best:
+        return chosen, (
+            f"Chose {chosen.name}. The cost of {best.name} is {chosen.cost - best.cost:.1f} nats "
+            f"lower, but a larger change must win by more than {MARGIN:g}."
+        )
+    return chosen, (
+        f"Chose {chosen.name}. It has the lowest cost, {others[0].cost - best.cost:.1f} nats "
+        f"below that of {others[0].name}."
+    )
+
+
+# --- Try each kind of change, from the smallest up.
+
 
 WIDER = (2, 4, 8, 16)
 WORTH_WIDENING = 1.0  # nats of evidence
@@ -54,11 +198,11 @@ def adapt(
     if invented := len(X) - real_rows:
         remarks.insert(0, f"{invented} invented rows stood in for the classes that y lacks.")
 
-    folds = assessment.deal(target, generator)
+    folds = deal(target, generator)
     steps = [_nothing(target), *(_step(_best(group), target, folds) for group in groups)]
     chosen, reason = choose(steps)
     starts = sum(len(tuned.change.starts) for group in groups for tuned in group)
-    n_fits = starts * len(assessment.PRIOR_STRENGTHS) + len(groups) * len(np.unique(folds))
+    n_fits = starts * len(PRIOR_STRENGTHS) + len(groups) * len(np.unique(folds))
     return Adaptation(tuple(steps), chosen, " ".join([reason, *remarks]), n_fits)
 
 
@@ -113,12 +257,12 @@ def _best(group: list[Tuned]) -> Tuned:
 
 def _nothing(target: Target) -> Step:
     """With nothing fitted, the whole sample is held out, and the two scores agree."""
-    nats = evidence.misfit(assessment.reference_losses(target).mean(), target.y, target.loss)
+    nats = misfit(reference_losses(target).mean(), target.y, target.loss)
     return Step("nothing", 0, False, 0.0, 0, nats, nats, target.reference.freeze())
 
 
 def _step(tuned: Tuned, target: Target, folds: Indices) -> Step:
-    change, losses = tuned.change, assessment.held_out_losses(tuned, target, folds)
+    change, losses = tuned.change, held_out_losses(tuned, target, folds)
     return Step(
         kind=change.kind,
         units=change.units,
@@ -126,6 +270,6 @@ def _step(tuned: Tuned, target: Target, folds: Indices) -> Step:
         decay=tuned.decay,
         n_trainable=tuned.trained.n_trainable,
         evidence=tuned.evidence,
-        held_out=evidence.misfit(losses.mean(), target.y, target.loss),
+        held_out=misfit(losses.mean(), target.y, target.loss),
         network=change.finish(tuned.trained),
     )

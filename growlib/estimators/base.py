@@ -13,10 +13,9 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from growlib.adaptation import adapt
-from growlib.builders import from_weights
 from growlib.checks import Array
 from growlib.estimators.conversion import from_sklearn
-from growlib.network import Network
+from growlib.network import Network, from_weights
 
 
 class GrowingEstimator(BaseEstimator):  # type: ignore[misc]

@@ -10,11 +10,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from growlib.checks import Array
-from growlib.class_scores import class_scores
 from growlib.estimators import labels
 from growlib.estimators.base import GrowingEstimator, blank
 from growlib.estimators.labels import Labels
 from growlib.network import Network
+from growlib.network.network import class_scores
 
 
 class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc]

@@ -5,8 +5,7 @@ from typing import Any
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.utils.validation import check_is_fitted
 
-from growlib.builders import from_weights
-from growlib.network import Network
+from growlib.network import Network, from_weights
 
 ACTIVATION_NAMES = {
     "identity": "linear",

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from growlib.architecture import Architecture
 from growlib.checks import Array
-from growlib.class_scores import TWO_SCORES
-from growlib.network import Network
+from growlib.network import Architecture, Network
+from growlib.network.network import TWO_SCORES
 
 Labels = NDArray[Any]
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array
-from growlib.greedy.dictionary import Dictionary
+from growlib.greedy.search import Dictionary
 from growlib.network import Network
 
 MAX_VALUES = 50_000_000  # a dictionary's values on the sample are kept: 400 MB

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import checks
-from growlib.builders import from_weights
 from growlib.checks import Array, Seed
 from growlib.greedy import arguments
-from growlib.greedy.dictionary import blocks
-from growlib.network import Network
+from growlib.greedy.search import blocks
+from growlib.network import Network, from_weights
 
 # The first 256 waves are all there. Each later one stands for a longer and longer run of them.
 RANKS = np.append(np.arange(1, 257), np.geomspace(257, 2**32, 256).round())

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from growlib import checks
 from growlib.checks import Array
 from growlib.plot.style import BLUE, GREY, INK, ORANGE, WIDTH, or_new, plain
-from growlib.results import Study
+from growlib.study import Study
 
 QUARTILES = [0.25, 0.5, 0.75]
 DASHES = ["-", "--", "-.", ":"]  # so that curves differ in more than colour

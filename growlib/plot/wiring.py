@@ -6,9 +6,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from growlib import checks
-from growlib.architecture import Architecture
 from growlib.checks import Array
-from growlib.network import Network
+from growlib.network import Architecture, Network
 from growlib.plot.style import GREY, INK, ORANGE, or_new
 
 MAX_PARAMETERS = 20_000

@@ -3,19 +3,79 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array
-from growlib.curvature import gauss_newton, gauss_newton_diagonal
-from growlib.losses import by_sample
 from growlib.network import Network
-from growlib.objective import Problem
-from growlib.problems import make_problem
-from growlib.pruning import rules
 from growlib.training import train
+from growlib.training.curvature import gauss_newton, gauss_newton_diagonal
+from growlib.training.objective import Problem, by_sample
+from growlib.training.problems import make_problem
+
+# --- Three rules for which parameters to remove.
+#
+# Each gives parameter q a *saliency*, an estimate of what its removal would cost, and removes the
+# least salient. `theta` holds the trainable parameters, and H is the Hessian of the loss in them.
+
+
+class Cut(NamedTuple):
+    """Positions in `theta` to remove, in order, and the values that the others then take."""
+
+    removed: list[int]
+    theta: Array
+
+
+def magnitude(theta: Array, count: int) -> Cut:
+    """The saliency is θ_q², and nothing else moves."""
+    return Cut(np.argsort(np.abs(theta), kind="stable")[:count].tolist(), theta)
+
+
+def brain_damage(theta: Array, diagonal: Array, count: int) -> Cut:
+    """The saliency is H_qq θ_q² / 2, and nothing else moves. Ties go by magnitude."""
+    return Cut(np.lexsort([np.abs(theta), diagonal * theta**2])[:count].tolist(), theta)
+
+
+def brain_surgeon(
+    theta: Array, H: Array, count: int, damping: float, shortlist: int
+) -> Iterator[Cut]:
+    """With G = H⁻¹, the saliency is θ_q² / (2 G_qq), and θ moves by −θ_q G e_q / G_qq.
+
+    There is one cut for each of the `shortlist` least salient parameters, which it removes first.
+    """
+    # Damping makes a singular H invertible, and keeps the move where the quadratic model holds.
+    # The scale of H affects neither the order nor the move, so its mean diagonal is set to one.
+    damped: Array = H / (H.diagonal().mean() or 1.0) + damping * np.eye(len(H))
+    G = np.linalg.inv(damped).astype(np.float64, copy=False)
+    for first in np.argsort(theta**2 / G.diagonal(), kind="stable")[:shortlist]:
+        yield _operate(theta, G, int(first), count)
+
+
+def _operate(theta: Array, G: Array, q: int, count: int) -> Cut:
+    """Remove parameter q, and then the least salient in turn until `count` have gone.
+
+    Once q is fixed, the inverse Hessian of the rest is G − u uᵀ, with u = G e_q / √G_qq.
+    Only its diagonal and one column are ever needed, so we keep the vectors u instead.
+    """
+    removed: list[int] = []
+    diagonal, U = G.diagonal().copy(), np.zeros((count, len(G)))
+    for u in U:
+        column = G[:, q] - U.T @ U[:, q]
+        theta = theta - theta[q] * column / column[q]
+        removed.append(q)
+        u[:] = column / np.sqrt(column[q])
+        diagonal -= u**2
+        diagonal[removed] = 0.0
+        saliency = np.divide(theta**2, diagonal, out=np.full(len(G), np.inf), where=diagonal > 0)
+        q = int(np.argmin(saliency))
+    return Cut(removed, theta)
+
+
+# --- The rounds.
+
 
 #: The most trainable parameters that Optimal Brain Surgeon accepts. Its cost grows as their cube.
 MAX_OBS_PARAMETERS = 2000
@@ -104,24 +164,24 @@ def prune(
 
 def _cuts(
     network: Network, X: Array, method: str, count: int, loss: str, damping: float | None
-) -> Iterator[rules.Cut]:
+) -> Iterator[Cut]:
     theta = network.parameters[network.trainable]
     if method == "magnitude":
-        yield rules.magnitude(theta, count)
+        yield magnitude(theta, count)
     elif method == "obd":
-        yield rules.brain_damage(theta, gauss_newton_diagonal(network, X, loss), count)
+        yield brain_damage(theta, gauss_newton_diagonal(network, X, loss), count)
     else:
         H = gauss_newton(network, X, loss)
         shortlist = SHORTLIST if damping is None and count == 1 else 1
         for each in DAMPINGS if damping is None else [damping]:
-            yield from rules.brain_surgeon(theta, H, count, each, shortlist)
+            yield from brain_surgeon(theta, H, count, each, shortlist)
         if damping is None:  # once more, measuring each parameter by its own curvature
             unit = np.sqrt(H.diagonal()).clip(1e-100)
-            [cut] = rules.brain_surgeon(theta * unit, H / np.outer(unit, unit), count, 1e-6, 1)
-            yield rules.Cut(cut.removed, cut.theta / unit)
+            [cut] = brain_surgeon(theta * unit, H / np.outer(unit, unit), count, 1e-6, 1)
+            yield Cut(cut.removed, cut.theta / unit)
 
 
-def _apply(cut: rules.Cut, network: Network) -> tuple[Network, list[int]]:
+def _apply(cut: Cut, network: Network) -> tuple[Network, list[int]]:
     """The network after a cut, and the positions that the cut removed."""
     parameters, trainable = network.parameters.copy(), network.trainable.copy()
     gone = np.flatnonzero(trainable)[cut.removed]

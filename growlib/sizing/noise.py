@@ -7,10 +7,9 @@ from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array, Seed
-from growlib.fitting import Fit
 from growlib.network import Network
-from growlib.problems import make_problem
-from growlib.training import train
+from growlib.training import Fit, train
+from growlib.training.problems import make_problem
 
 
 def jitter(

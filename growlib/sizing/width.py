@@ -1,27 +1,65 @@
 """Train a network of each width, and keep the one that a criterion prefers (chapter 13)."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import checks
-from growlib.builders import mlp
 from growlib.checks import Array, Mask, Seed
-from growlib.fitting import Fit
-from growlib.network import Network
-from growlib.problems import make_problem
-from growlib.sizing import criteria
-from growlib.sizing.rescaled import Rescaled
-from growlib.training import loss_and_gradient, train_many
+from growlib.network import Network, mlp
+from growlib.scaling import Scaling
+from growlib.training import Fit, loss_and_gradient, train_many
+from growlib.training.problems import make_problem
+
+# --- Two scores that charge a fitted network for its size, with no held-out data.
+#
+# `y` has shape (examples, outputs), and a lower score is better.
+
+
+# A squared error below this share of the targets' variance counts as an exact fit.
+EXACT = 1e-8
+
+
+def description_length(fit: Fit, y: Array, loss: str, penalty: float) -> float:
+    """Nats to send the p parameters, and then the targets with their help, up to a constant.
+
+    For the log loss, a parameter is sent to within 1/√m. For the squared loss it is sent to
+    within τ/√m, where τ² is the unexplained share of the variance. Without that τ, a network
+    with enough parameters to interpolate would always win.
+    """
+    m, p = len(y), fit.network.n_trainable
+    if loss == "log":
+        return float(m * fit.loss + penalty * p * np.log(m) / 2)
+    tau = np.sqrt(np.clip(fit.loss / _variance(y), EXACT, None))
+    return float(y.size * np.log(tau) + penalty * p * np.log(np.sqrt(m) / min(tau, 1.0)))
+
+
+def barron(fit: Fit, y: Array, loss: str, penalty: float) -> float:
+    """Barron's C²/n + n d ln(m)/m, with the training loss in place of the unknown C²/n.
+
+    A squared loss is divided by the targets' variance, so that their units do not matter.
+    """
+    m, n, d = len(y), fit.network.layers[0].units, fit.network.n_inputs
+    unexplained = fit.loss / _variance(y) if loss == "mse" else fit.loss
+    return float(unexplained + penalty * n * d * np.log(m) / m)
+
+
+def _variance(y: Array) -> float:
+    """The loss of the best constant; or 1 for a constant target, which has no scale."""
+    return float(y.var(axis=0).mean()) if np.ptp(y, axis=0).any() else 1.0
+
+
+# --- The choice.
+
 
 LOG_LOSS_DECAY = 1e-3
 CRITERIA = {
     "cross-validation": None,  # it trains networks of its own, so it is no formula
-    "description-length": criteria.description_length,
-    "barron": criteria.barron,
+    "description-length": description_length,
+    "barron": barron,
 }
 
 
@@ -146,3 +184,28 @@ def _held_out_loss(fits: list[Fit], held_out: list[Mask], X: Array, y: Array, lo
         float(fold.mean()) * loss_and_gradient(fit.network, X[fold], y[fold], loss=loss)[0]
         for fit, fold in zip(fits, held_out, strict=True)
     )
+
+
+# --- Train on a standardised sample, and report in the units of the original.
+
+
+class Rescaled:
+    """`X` and `y` are to be trained on. All targets share one scale, so none gains weight."""
+
+    def __init__(self, X: Array, y: Array, targets_too: bool) -> None:
+        self.inputs, self.shift, self.scale = Scaling(X), np.zeros(y.shape[1]), 1.0
+        if targets_too:
+            targets = Scaling(y)
+            spreads = targets.spread[targets.varies]
+            self.shift, self.scale = targets.centre, float(max(spreads, default=1.0))
+        self.X, self.y = self.inputs.standardised, (y - self.shift) / self.scale
+
+    @np.errstate(over="ignore", invalid="ignore")  # the loss of huge targets is infinite
+    def restore(self, fit: Fit) -> Fit:
+        """Restate the fit of a network with one hidden layer."""
+        hidden, output = fit.network.architecture.split(fit.network.parameters)
+        output = self.scale * output
+        output[:, 0] += self.shift
+        network = fit.network.with_parameters(np.append(self.inputs.fold(hidden), output))
+        names, factor = ["loss", "objective", "history"], self.scale * self.scale
+        return replace(fit, network=network, **{n: factor * getattr(fit, n) for n in names})

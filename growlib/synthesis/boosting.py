@@ -5,13 +5,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from growlib import checks
-from growlib.architecture import Layer
-from growlib.builders import from_weights, mlp
 from growlib.checks import Array, Seed
-from growlib.network import Network
-from growlib.synthesis.examples import Examples
-from growlib.synthesis.output import fit_output
-from growlib.synthesis.result import Synthesis
+from growlib.network import Layer, Network, from_weights, mlp
+from growlib.synthesis.examples import Examples, Synthesis
+from growlib.synthesis.single_units import fit_output
 from growlib.training import train_many
 
 DECAY, MAX_ITER, STARTS = 1e-4, 30, 4  # for each member

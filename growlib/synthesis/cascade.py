@@ -7,13 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import checks
-from growlib.architecture import Layer
 from growlib.checks import Array, Seed
+from growlib.network import Layer
 from growlib.scaling import with_ones
-from growlib.synthesis.candidates import improve, respond
-from growlib.synthesis.examples import Examples
-from growlib.synthesis.output import fit_output, separates
-from growlib.synthesis.result import Synthesis
+from growlib.synthesis.examples import Examples, Synthesis
+from growlib.synthesis.single_units import fit_output, improve, respond, separates
 
 DECAY, STEPS = 1e-3, 40  # for each candidate
 SPANS = {"tanh": 2.0, "logistic": 1.0, "relu": 1.0}  # the range of values that each is allowed

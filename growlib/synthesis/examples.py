@@ -1,17 +1,39 @@
-"""Check and standardise a two-class sample, and turn what was built on it into a network."""
+"""What the three methods share: a two-class sample going in, and a `Synthesis` coming out."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import checks, tasks
-from growlib.architecture import Architecture, Layer
 from growlib.checks import Array
 from growlib.checks import rows as rows
-from growlib.network import Network
+from growlib.network import Architecture, Layer, Network
 from growlib.scaling import Scaling
-from growlib.synthesis.result import Synthesis
+
+
+@dataclass(frozen=True, eq=False)
+class Synthesis:
+    """A network that was built step by step, and how the building went.
+
+    `network` has a tanh output whose sign is the class. Its hidden units are frozen, and its output
+    unit is trainable. `units` counts the hidden units, and `misses` the examples that it gets
+    wrong. `status` is "solved" if there are none, and otherwise "out of units".
+
+    `scores` holds what each step optimised: the new unit's covariance in cascade-correlation,
+    the entropy that remains in entropic synthesis, and the member's weighted error in boosting.
+    """
+
+    network: Network
+    units: int
+    misses: int
+    status: str
+    scores: Array = field(repr=False)
+
+    @property
+    def solved(self) -> bool:
+        return self.status == "solved"
 
 
 class Examples:

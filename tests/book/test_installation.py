@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from growlib.book_files import book_files
+from growlib.classroom.book_files import book_files
 
 pytestmark = pytest.mark.install
 
@@ -71,4 +71,9 @@ def test_a_new_book_builds(origin, wheel, repository, tmp_path):
     run(scripts / "jupyter-book", "build", book, cwd=tmp_path)
     page = (book / f"_build/html/{CHAPTER}.html").read_text("utf-8")
     assert page.count("<figcaption") >= 4
-    run(scripts / "python", "-c", "import sklearn.datasets, growlib.assignments", cwd=tmp_path)
+    run(
+        scripts / "python",
+        "-c",
+        "import sklearn.datasets, growlib.assignments",
+        cwd=tmp_path,
+    )

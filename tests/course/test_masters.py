@@ -5,7 +5,7 @@ from answers import ALSO_RIGHT, BORROWED, WRONG
 
 from course import masters
 from course.submissions import cell_name
-from growlib.assignments import NotOwnWorkError
+from growlib.classroom.assignments import NotOwnWorkError
 
 NAMES = masters.names(masters.SOURCE)
 RELEASE = masters.SOURCE.parent / "release"

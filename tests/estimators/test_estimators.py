@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import growlib as gl
-from growlib.class_scores import class_scores
 from growlib.estimators import GrowingClassifier, GrowingRegressor, from_sklearn, labels
+from growlib.network.network import class_scores
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -5,7 +5,7 @@ import pytest
 
 import growlib as gl
 from growlib import greedy
-from growlib.greedy.line import Line
+from growlib.greedy.search import Line
 
 N = np.arange(1, 61)
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import growlib as gl
-from growlib.sizing import choose_width, criteria
+from growlib.sizing import choose_width
+from growlib.sizing.width import barron, description_length
 
 CRITERIA = ["cross-validation", "description-length", "barron"]
 
@@ -43,10 +44,10 @@ def test_pure_noise_gets_the_narrowest_though_the_widest_interpolates(criterion,
 def test_the_formulas_on_a_worked_case(net, data):
     fit = replace(gl.train(net, *data, max_iter=0), loss=0.04)  # 17 parameters, 4 units, 2 inputs
     y = np.tile([[2.0], [-2.0]], (50, 1))  # so τ = 0.1, and each parameter costs ln 100
-    assert criteria.description_length(fit, y, "mse", 2) == pytest.approx(-32 * np.log(10))
-    assert criteria.description_length(fit, y, "log", 1) == pytest.approx(4 + 17 * np.log(10))
-    assert criteria.barron(fit, y, "mse", 2) == pytest.approx(0.01 + 0.16 * np.log(100))
-    assert criteria.barron(fit, y, "log", 1) == pytest.approx(0.04 + 0.08 * np.log(100))
+    assert description_length(fit, y, "mse", 2) == pytest.approx(-32 * np.log(10))
+    assert description_length(fit, y, "log", 1) == pytest.approx(4 + 17 * np.log(10))
+    assert barron(fit, y, "mse", 2) == pytest.approx(0.01 + 0.16 * np.log(100))
+    assert barron(fit, y, "log", 1) == pytest.approx(0.04 + 0.08 * np.log(100))
 
 
 def test_every_criterion_judges_the_same_candidates(data):

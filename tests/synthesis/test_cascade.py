@@ -7,9 +7,8 @@ from scipy import optimize
 import growlib as gl
 from growlib import synthesis
 from growlib.synthesis import cascade_correlation
-from growlib.synthesis.candidates import Candidates, with_ones
 from growlib.synthesis.cascade import SPANS, shortfall
-from growlib.synthesis.output import DECAY, fit_output
+from growlib.synthesis.single_units import DECAY, Candidates, fit_output, with_ones
 
 SPIRALS = synthesis.two_spirals()
 

@@ -5,7 +5,7 @@ from scipy import optimize, stats
 import growlib as gl
 from growlib import synthesis
 from growlib.synthesis import conditional_entropy, entropic_synthesis
-from growlib.synthesis.entropy import Cells, numbered
+from growlib.synthesis.entropic import Cells, numbered
 
 
 def entropy(values):

@@ -1,0 +1,17 @@
+"""Upper bounds on a classifier's true error rate, from a sample (chapter 10).
+
+The examples must be independent draws from the distribution that the classifier will face. For
+`occam` and `pac_bayes`, everything but the trainable values must be settled without sight of them:
+the architecture, the mask, the frozen weights, the prior and the options. So never freeze a weight
+that was trained on this sample. To pick the best of J certificates, give each delta / J.
+
+The class is the sign of a tanh, linear or step output, 0 or 1 for a logistic output, and one-hot
+for softmax. With several binary outputs, an example is wrong if any of them is.
+"""
+
+from growlib._moved import keep_old_names
+from growlib.certificates.certificates import Certificate, Grid, held_out, occam, pac_bayes
+
+__all__ = ["Certificate", "Grid", "held_out", "occam", "pac_bayes"]
+
+keep_old_names(__name__)

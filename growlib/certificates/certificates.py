@@ -1,0 +1,241 @@
+"""Three certificates for a classifier: held-out, Occam and PAC-Bayes (chapter 10)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import compress, product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from growlib import bounds, checks
+from growlib.certificates.mistakes import Mistakes
+from growlib.checks import Array, Seed
+from growlib.network import Network
+
+SHARE_FOR_DRAWS = 0.2  # the part of delta that pays for estimating a risk from random draws
+ALL_BUT_ONE = 0.9999  # a risk above this is displayed as 1
+MAX_BITS = 32
+MOVES = np.array([0, -1, 1, -2, 2])  # staying put comes first, so that it wins a tie
+TRIAL_DRAWS = 40
+NOISES = np.geomspace(1e-3, 1, 16)  # as fractions of the widest prior's scale
+
+
+@dataclass(frozen=True, repr=False)
+class Certificate:
+    """With probability at least 1 − `delta`, the true error rate is at most `risk`.
+
+    It is about `network`, which for `occam` is the *rounded* network. If `noise` is not zero, it is
+    about the classifier that draws a fresh network, as `draw` does, for each prediction.
+    `empirical_risk` is that classifier's error rate on the `examples`, and `detail` says which
+    grid or prior was best.
+    """
+
+    risk: float
+    empirical_risk: float
+    examples: int
+    delta: float
+    network: Network
+    detail: str
+    noise: float = 0.0
+
+    @property
+    def vacuous(self) -> bool:
+        """Whether it says nothing at all. To be of use, it must also beat a constant classifier."""
+        return self.risk > ALL_BUT_ONE
+
+    def draw(self, rng: Seed = None) -> Network:
+        """The network with N(0, noise²) added to each trainable parameter."""
+        theta = _trainable(self.network)
+        return _with_trainable(self.network, checks.generator(rng).normal(theta, self.noise))
+
+    def __repr__(self) -> str:
+        risk = f"{np.ceil(1e4 * self.risk) / 1e4:g}" + " (vacuous)" * self.vacuous
+        return (
+            f"risk <= {risk}, with probability {1 - self.delta:.12g}\n"
+            f"{self.detail}: {self.empirical_risk:.2%} wrong on {self.examples} examples"
+        )
+
+
+def held_out(network: Network, X: ArrayLike, y: ArrayLike, *, delta: float = 0.05) -> Certificate:
+    """Certify a network on examples that played no part in training or choosing it."""
+    mistakes = Mistakes(network, X, y)
+    [k], m = mistakes(_trainable(network)[None]), mistakes.m
+    risk = bounds.clopper_pearson.risk_bound(k=k, m=m, delta=_checked(delta))
+    return Certificate(float(risk), float(k / m), m, delta, network, "held out")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """2^bits values, `step` apart, from −limit up to one step below limit. Zero is one of them."""
+
+    bits: int
+    limit: float
+
+    def __post_init__(self) -> None:
+        checks.positive("limit", self.limit)
+        if checks.count("bits", self.bits) > MAX_BITS:
+            raise ValueError(f"bits must be at most {MAX_BITS}, found {self.bits}")
+
+    @property
+    def step(self) -> float:
+        return self.limit / 2.0 ** (self.bits - 1)
+
+    def round(self, theta: ArrayLike) -> Array:
+        """The nearest value on the grid to each entry."""
+        inside = np.clip(checks.floats("theta", theta), -self.limit, self.limit - self.step)
+        return np.asarray(np.round(inside / self.step) * self.step)
+
+    def __str__(self) -> str:
+        return f"{self.bits} bits within ±{self.limit:g}"
+
+
+def repair(
+    thetas: Array, grids: Sequence[Grid], mistakes: Callable[[Array], Array], turns: int
+) -> tuple[Array, Array]:
+    """Improve each row of `thetas` on its own grid, one parameter at a time; count its mistakes."""
+    (n, W), idle = thetas.shape, 0
+    wrong = mistakes(thetas)
+    for turn in range(turns):
+        candidates = np.repeat(thetas[:, None], len(MOVES), axis=1)
+        for moved, grid in zip(candidates[:, :, turn % W], grids, strict=True):
+            moved[...] = grid.round(moved + MOVES * grid.step)
+        counts = mistakes(candidates.reshape(-1, W)).reshape(n, -1)
+        best = counts.argmin(axis=1)
+        thetas, wrong = candidates[np.arange(n), best], counts.min(axis=1)
+        idle = 0 if best.any() else idle + 1
+        if idle == W:
+            break
+    return thetas, wrong
+
+
+def occam(
+    network: Network,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    delta: float = 0.05,
+    bits: ArrayLike = (2, 3, 4, 5, 6, 7, 8),
+    limits: ArrayLike = (4, 8, 16, 32),
+    prior: Network | None = None,
+    repairs: int = 100,
+) -> Certificate:
+    """Round the trainable parameters, and certify the rounded network on its own training sample.
+
+    There is a grid for each pair of `bits` and `limits`, and the bound pays for trying them all.
+    The grids are centred on zero, or on the parameters of `prior`. Rounding adds mistakes, so up
+    to `repairs` times a parameter is moved along its grid to remove some. That is free, because
+    the bound covers every network on the grid.
+    """
+    mistakes, centre = Mistakes(network, X, y), _centre(network, prior)
+    grids = [Grid(*pair) for pair in product(_options("bits", bits), _options("limits", limits))]
+    risk_bound = partial(
+        bounds.occam_kl.risk_bound.sweep,
+        W=network.n_trainable,
+        bits=[grid.bits for grid in grids],
+        J=len(grids),
+        m=mistakes.m,
+        delta=_checked(delta),
+    )
+    offsets = np.array([grid.round(_trainable(network) - centre) for grid in grids])
+    wrong = mistakes(centre + offsets)
+
+    # A grid that would lose even with no mistakes is not worth repairing.
+    repairs = checks.count("repairs", repairs, least=0)
+    hopeful = risk_bound(r_hat=0) < min(risk_bound(r_hat=wrong / mistakes.m).min(), ALL_BUT_ONE)
+    if hopeful.any():
+        offsets[hopeful], wrong[hopeful] = repair(
+            offsets[hopeful],
+            list(compress(grids, hopeful)),
+            lambda offsets: mistakes(centre + offsets),
+            repairs,
+        )
+    risks = risk_bound(r_hat=wrong / mistakes.m)
+    best = risks.argmin()
+    risk, r_hat = float(risks[best]), float(wrong[best] / mistakes.m)
+    rounded = _with_trainable(network, centre + offsets[best])
+    return Certificate(risk, r_hat, mistakes.m, delta, rounded, f"Occam, {grids[best]}")
+
+
+def pac_bayes(
+    network: Network,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    delta: float = 0.05,
+    prior: Network | None = None,
+    prior_scales: ArrayLike = (0.25, 0.5, 1, 2, 4, 8, 16, 32),
+    draws: int = 5000,
+    rng: Seed = None,
+) -> Certificate:
+    """Add Gaussian noise to the trainable parameters, and certify that on the training sample.
+
+    The priors are Gaussians centred on zero, or on the parameters of `prior`, and the bound pays
+    for trying each of their `prior_scales`. The noise is chosen by 640 trial draws, which is
+    free. Its error rate is then estimated from fresh `draws`, and `delta` covers that too.
+    """
+    mistakes, centre = Mistakes(network, X, y), _centre(network, prior)
+    theta, generator = _trainable(network), checks.generator(rng)
+    scales = np.array(
+        [checks.positive("a prior scale", s) for s in _options("prior_scales", prior_scales)]
+    )
+    draws, delta_draws = checks.count("draws", draws), SHARE_FOR_DRAWS * _checked(delta)
+    sample = {"m": mistakes.m, "delta": (delta - delta_draws) / len(scales)}
+
+    def error_rate(noise: float, draws: int) -> float:
+        blocks = np.diff([*range(0, draws, 1000), draws])  # so that memory does not grow with draws
+        wrong = sum(mistakes(generator.normal(theta, noise, (n, theta.size))).sum() for n in blocks)
+        return float(wrong / (draws * mistakes.m))
+
+    noises = NOISES * scales.max()
+    KL = bounds.gaussian_kl.divergence.sweep(
+        W=theta.size, dist2=np.sum((theta - centre) ** 2), sigma=noises[:, None], sigma0=scales
+    ).clip(min=0)
+    trials = [error_rate(noise, TRIAL_DRAWS) for noise in noises]
+    best = bounds.pac_bayes_kl.risk_bound.sweep(KL=KL.min(axis=1), r_hat=trials, **sample).argmin()
+
+    r_hat, noise = error_rate(noises[best], draws), float(noises[best])
+    risk = bounds.pac_bayes_kl.sampled_risk_bound(
+        KL=KL[best].min(), r_hat=r_hat, T=draws, delta_draws=delta_draws, **sample
+    )
+    detail = f"PAC-Bayes, noise {noise:.2g}, prior scale {scales[KL[best].argmin()]:g}"
+    return Certificate(float(risk), r_hat, mistakes.m, delta, network, detail, noise)
+
+
+def _trainable(network: Network) -> Array:
+    return network.parameters[network.trainable]
+
+
+def _with_trainable(network: Network, theta: Array) -> Network:
+    parameters = network.parameters.copy()
+    parameters[network.trainable] = theta
+    return network.with_parameters(parameters)
+
+
+def _centre(network: Network, prior: Network | None) -> Array:
+    if network.n_trainable == 0:
+        raise ValueError(
+            "network has nothing trainable. Pass it with the mask that it was trained with, or, "
+            "if it never saw this sample, use held_out"
+        )
+    if prior is None:
+        return np.zeros(network.n_trainable)
+    if checks.instance("prior", prior, Network).architecture != network.architecture:
+        raise ValueError(f"prior must have the network's architecture, found {prior}")
+    if np.array_equal(prior.parameters, network.parameters):
+        raise ValueError(
+            "prior equals the network, but must be fixed before training: pass the starting "
+            "network, or, if this one never saw the sample, use held_out"
+        )
+    return prior.parameters[network.trainable]
+
+
+def _options(name: str, values: ArrayLike) -> list[int]:
+    checks.floats(name, values)
+    return list(np.unique(np.asarray(values)).tolist())
+
+
+def _checked(delta: float) -> float:
+    if not 0 < checks.non_negative("delta", delta) < 1:
+        raise ValueError(f"a certificate requires that 0 < delta < 1, but delta = {delta}")
+    return delta

@@ -1,0 +1,1 @@
+"""For courses: the `growlib` command, and what the assignments' test cells call."""

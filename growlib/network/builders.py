@@ -1,0 +1,95 @@
+"""Ways to make a new network: at random, or from weights written out by hand."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from growlib import checks
+from growlib.checks import Array, Seed
+from growlib.network.architecture import Architecture, Layer
+from growlib.network.network import Network
+
+
+def mlp(
+    sizes: Sequence[int],
+    activation: str = "tanh",
+    output: str = "linear",
+    rng: Seed = None,
+    *,
+    kind: str = "quasi-linear",
+    scale: float | None = None,
+) -> Network:
+    """A random multilayer perceptron, in which each layer reads only the one before it.
+
+    `sizes` counts the inputs, each hidden layer and the outputs, as in [2, 10, 1]. The hidden
+    layers have the given `activation` and `kind`; the output layer is quasi-linear, with the
+    activation `output`. For `scale`, see `random_network`.
+    """
+    if np.ndim(sizes) != 1 or len(sizes) < 2:
+        raise ValueError(f"sizes must list inputs and outputs, as in [2, 10, 1]; found {sizes!r}")
+    sizes = [checks.count("each of sizes", size) for size in sizes]
+    return random_network(sizes[0], _chain(sizes[1:], activation, output, kind), rng, scale=scale)
+
+
+def random_network(
+    n_inputs: int, layers: Sequence[Layer], rng: Seed = None, *, scale: float | None = None
+) -> Network:
+    """A network with any wiring, skip connections included, and every parameter trainable.
+
+    Weights and biases are drawn from N(0, scale²). By default a layer's scale is 1/√fan_in,
+    which keeps its pre-activations near 1 however many values it reads.
+    """
+    architecture = Architecture(n_inputs, tuple(layers))
+    generator = checks.generator(rng)
+    matrices = [random_matrix(shape, scale, generator) for shape in architecture.shapes]
+    return _all_trainable(architecture, matrices)
+
+
+def from_weights(
+    weights: Sequence[ArrayLike],
+    biases: Sequence[ArrayLike],
+    activation: str = "tanh",
+    output: str = "linear",
+    *,
+    kind: str = "quasi-linear",
+) -> Network:
+    """A multilayer perceptron with the given numbers, all trainable.
+
+    Each layer takes a (units, fan_in) array of `weights` and a (units,) array of `biases`.
+    """
+    if len(weights) != len(biases) or len(weights) == 0:
+        raise ValueError(
+            f"weights and biases need one entry for each layer; found {len(weights)} "
+            f"and {len(biases)}"
+        )
+    matrices: list[Array] = []
+    for i in range(len(weights)):
+        W, b = checks.floats(f"weights[{i}]", weights[i]), checks.floats(f"biases[{i}]", biases[i])
+        needed = (b.size, len(matrices[-1]) if matrices else np.atleast_2d(W).shape[1])
+        if W.shape != needed:
+            raise ValueError(
+                f"weights[{i}] has shape {W.shape}, but needs shape {needed}: a row for each "
+                "bias, a column for each value that the layer reads"
+            )
+        matrices.append(np.column_stack([b.ravel(), W]))
+    layers = _chain([len(matrix) for matrix in matrices], activation, output, kind)
+    return _all_trainable(Architecture(matrices[0].shape[1] - 1, layers), matrices)
+
+
+def random_matrix(shape: tuple[int, int], scale: float | None, rng: np.random.Generator) -> Array:
+    """Draw the (units, 1 + fan_in) matrix of one layer."""
+    fan_in = shape[1] - 1
+    spread = fan_in**-0.5 if scale is None else checks.non_negative("scale", scale)
+    return rng.normal(0.0, spread, shape)
+
+
+def _chain(widths: Sequence[int], activation: str, output: str, kind: str) -> tuple[Layer, ...]:
+    Layer(2, (0,), activation, kind)  # a misspelt name is an error even with no hidden layer
+    hidden = [Layer(units, (i,), activation, kind) for i, units in enumerate(widths[:-1])]
+    return (*hidden, Layer(widths[-1], (len(hidden),), output))
+
+
+def _all_trainable(architecture: Architecture, matrices: Sequence[Array]) -> Network:
+    parameters = np.concatenate(matrices, axis=None)
+    return Network(architecture, parameters, np.ones(parameters.size, dtype=bool))

@@ -1,0 +1,164 @@
+"""The one network type: an architecture, its parameters, and which of them may change."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from growlib import checks
+from growlib.checks import Array, Mask
+from growlib.network.architecture import Architecture, Layer
+from growlib.network.propagation import Propagation
+from growlib.network.units import ACTIVATIONS
+from growlib.tables import Table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """A feed-forward network. It never changes: every edit returns a new one.
+
+    `parameters` is flat and read-only. It runs layer by layer and unit by unit, with each
+    unit's bias before its weights. `trainable` is the matching mask. `n_inputs`, `n_outputs`,
+    `n_parameters` and `n_trainable` are counts, and `layers` lists the layers.
+    """
+
+    architecture: Architecture
+    parameters: Array
+    trainable: Mask
+
+    def __post_init__(self) -> None:
+        size = checks.instance("architecture", self.architecture, Architecture).n_parameters
+        parameters = checks.floats("parameters", self.parameters).copy()
+        trainable = np.array(self.trainable)
+        if trainable.dtype != bool:
+            raise TypeError(f"trainable must hold True or False, found {trainable.dtype} values")
+        for name, array in [("parameters", parameters), ("trainable", trainable)]:
+            if array.shape != (size,):
+                raise ValueError(f"{name} has shape {array.shape}, but needs shape ({size},)")
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        return self.architecture.layers
+
+    @property
+    def n_inputs(self) -> int:
+        return self.architecture.n_inputs
+
+    @property
+    def n_outputs(self) -> int:
+        return self.layers[-1].units
+
+    @property
+    def n_parameters(self) -> int:
+        return self.parameters.size
+
+    @property
+    def n_trainable(self) -> int:
+        return int(self.trainable.sum())
+
+    @property
+    def weights(self) -> list[Array]:
+        """For each layer, a (units, fan_in) array whose columns follow the layer's sources."""
+        return [matrix[:, 1:] for matrix in self.architecture.split(self.parameters)]
+
+    @property
+    def biases(self) -> list[Array]:
+        """For each layer, a (units,) array."""
+        return [matrix[:, 0] for matrix in self.architecture.split(self.parameters)]
+
+    def __call__(self, X: ArrayLike) -> Array:
+        """Map (n, d) inputs to (n,) for one output, or to (n, k) for several."""
+        output = self._propagate(X).output
+        ACTIVATIONS[self.layers[-1].activation].forward(output)
+        return _by_sample(output)
+
+    def preactivation(self, X: ArrayLike) -> Array:
+        """The output before its activation, in the same shape as the output."""
+        return _by_sample(self._propagate(X).output)
+
+    def hidden(self, X: ArrayLike) -> list[Array]:
+        """The values of each hidden layer, as (n, units) arrays."""
+        propagation = self._propagate(X)
+        return [propagation.signal(number)[0].T for number in range(1, len(self.layers))]
+
+    def with_parameters(self, parameters: ArrayLike) -> "Network":
+        """The same wiring and mask with other numbers."""
+        return replace(self, parameters=checks.floats("parameters", parameters))
+
+    def with_trainable(self, trainable: ArrayLike) -> "Network":
+        """The same function with another mask: one True or False for each parameter."""
+        return replace(self, trainable=np.asarray(trainable))
+
+    def freeze(self) -> "Network":
+        """The same function with nothing trainable."""
+        return self.with_trainable(np.zeros(self.n_parameters, dtype=bool))
+
+    def unfreeze(self) -> "Network":
+        """The same function with everything trainable."""
+        return self.with_trainable(np.ones(self.n_parameters, dtype=bool))
+
+    def summary(self) -> Table:
+        """A row for each layer: what it is, what it reads, and how much of it is trainable."""
+        rows = []
+        masks = self.architecture.split(self.trainable)
+        for number, (layer, mask) in enumerate(zip(self.layers, masks, strict=True), start=1):
+            kind = "" if layer.kind == "quasi-linear" else f" {layer.kind}"
+            units = f"{layer.units} {layer.activation}{kind}"
+            reads = ", ".join(str(source or "input") for source in layer.sources)
+            rows.append([number, units, reads, mask.sum(), (~mask).sum()])
+        rows.append(["all", "", "", self.n_trainable, self.n_parameters - self.n_trainable])
+        return Table(["layer", "units", "reads", "trainable", "frozen"], rows)
+
+    def __repr__(self) -> str:
+        layers = ", ".join(f"{layer.units} {layer.activation}" for layer in self.layers)
+        return (
+            f"Network({self.n_inputs} in, {layers}; "
+            f"{self.n_trainable} of {self.n_parameters} parameters trainable)"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Network) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Copies go through the constructor, so that their arrays are read-only too.
+        return Network, (self.architecture, self.parameters, self.trainable)
+
+    def _identity(self) -> tuple[Architecture, bytes, bytes]:
+        return self.architecture, self.parameters.tobytes(), self.trainable.tobytes()
+
+    def _propagate(self, X: ArrayLike) -> Propagation:
+        X = checks.table("X", X, self.n_inputs, "a row for each sample, a column for each input")
+        propagation = Propagation(self.architecture, X[None])
+        matrices = self.architecture.split(self.parameters[None])
+        for i, layer in enumerate(self.layers):
+            if layer.kind == "product" and (least := propagation.inputs[i].min()) <= 0:
+                raise ValueError(
+                    f"layer {i + 1} has product units, which need positive inputs, but it was "
+                    f"given {least:g}; shift X, or feed the layer from logistic units"
+                )
+            propagation.forward(matrices, [i])
+        return propagation
+
+
+def _by_sample(output: Array) -> Array:
+    values: Array = output[0, 0] if output.shape[1] == 1 else output[0].T
+    return values
+
+
+# --- Read any classifier as a score for each class, whether it has one output or many.
+
+
+# Scores for the low and the high class, as multiples of z, whose softmax is the output's own.
+TWO_SCORES = {"logistic": np.array([-0.5, 0.5]), "tanh": np.array([-1.0, 1.0])}
+
+
+def class_scores(network: Network, X: Array) -> Array:
+    """A column for each class, whose softmax is the network's probabilities."""
+    z = network.preactivation(X)
+    return z if z.ndim == 2 else z[:, None] * TWO_SCORES[network.layers[-1].activation]

@@ -1,0 +1,81 @@
+"""Save and load networks. docs/model-format.md describes the file."""
+
+import json
+import os
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from growlib import checks
+from growlib.network.architecture import Architecture, Layer
+from growlib.network.network import Network
+
+VERSION = 1
+
+
+def save(network: Network, path: str | os.PathLike[str]) -> None:
+    """Write `network` to exactly `path`, as an .npz archive.
+
+    The file is replaced in one step, so a failed save leaves the old one as it was.
+    """
+    checks.instance("network", network, Network)
+    path = Path(path).expanduser().resolve()
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"cannot save {path.name}: there is no folder {path.parent}")
+    with TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
+        draft = Path(folder, "network.npz")
+        with draft.open("wb") as file:
+            np.savez(
+                file,
+                growlib_format=VERSION,
+                architecture=json.dumps(asdict(network.architecture)),
+                parameters=network.parameters,
+                trainable=network.trainable,
+            )
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+
+
+def load(path: str | os.PathLike[str]) -> Network:
+    """Read a network written by `save`. Nothing in the file is ever run."""
+    with Path(path).expanduser().open("rb") as file:
+        if file.read(2) not in (b"", b"P", b"PK"):  # how a zip archive, or a stump of one, starts
+            raise ValueError(f"{path} is not a growlib model: it is not an .npz archive")
+        file.seek(0)
+        try:
+            entries = _entries(file)
+        except Exception as error:  # damage surfaces as any of a dozen errors in zipfile or NumPy
+            raise ValueError(f"{path} is truncated or damaged: {error}") from error
+    if not entries:
+        raise ValueError(f"{path} is not a growlib model: it has no 'growlib_format' entry")
+
+    try:
+        version = checks.count("growlib_format", entries["growlib_format"].item())
+        if version <= VERSION:
+            wiring = json.loads(entries["architecture"].item())
+            layers = tuple(Layer(**layer) for layer in wiring["layers"])
+            architecture = Architecture(wiring["n_inputs"], layers)
+            return Network(architecture, entries["parameters"], entries["trainable"])
+    except KeyError as error:
+        raise ValueError(f"{path} is damaged: it has no {error} entry") from error
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path} is damaged: {error}") from error
+    raise ValueError(
+        f"{path} has format version {version}, which is newer than this growlib reads "
+        f"({VERSION}); upgrade growlib"
+    )
+
+
+def _entries(file: BinaryIO) -> dict[str, Any]:
+    """Every array in the archive, or none if the archive is not ours."""
+    with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        if "growlib_format" not in archive.files:
+            return {}
+        return {name: np.asarray(archive[name]) for name in archive.files}

@@ -1,0 +1,31 @@
+"""Problems to learn, and how they are scored (chapters 4, 5, 13 and 14)."""
+
+from growlib._moved import keep_old_names
+from growlib.tasks import monks
+from growlib.tasks.puzzles import parity, two_spirals
+from growlib.tasks.square import (
+    disc,
+    grid,
+    half_disc,
+    misses,
+    sample,
+    stepped_trough,
+    sum_squared_error,
+    trough,
+)
+
+__all__ = [
+    "disc",
+    "grid",
+    "half_disc",
+    "misses",
+    "monks",
+    "parity",
+    "sample",
+    "stepped_trough",
+    "sum_squared_error",
+    "trough",
+    "two_spirals",
+]
+
+keep_old_names(__name__)
