@@ -5,11 +5,13 @@ everything it read before. They differ in what the new layer reads.
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from growlib import checks
-from growlib.checks import Seed
+from growlib.checks import Array, Mask, Seed
 from growlib.network import Architecture, Layer, Network
 from growlib.network.builders import random_matrix
 
@@ -32,18 +34,19 @@ def grow_breadth(
     U and c are drawn from N(0, scale²), as in `random_network`, and V from
     N(0, outgoing_scale²). By default V is zero, so the function does not change. The new
     parameters are trainable, and the old ones keep their mask, except that `free_bias` makes the
-    output bias trainable. `activation` defaults to that of the first hidden layer; `kind`
-    is never inherited.
+    output bias trainable. `activation` defaults to that of the first hidden layer that is neither
+    linear nor softmax, or else to tanh; `kind` is never inherited.
     """
     checks.instance("network", network, Network)
-    layer = Layer(units, (0,), _or_first_hidden(activation, network), kind)
-    return _insert(network, layer, free_bias, scale, outgoing_scale, rng)
+    layer = Layer(units, (0,), _or_inherited(activation, kind, network), kind)
+    return _attach_at_random(network, layer, bool(free_bias), scale, outgoing_scale, rng)
 
 
 def grow_depth(
     network: Network,
     units: int = 1,
     *,
+    free_bias: bool | None = None,
     activation: str | None = None,
     kind: str = "quasi-linear",
     scale: float | None = None,
@@ -54,11 +57,14 @@ def grow_depth(
 
     This is Li's Eqs 3.3 and 3.4. The unit-gain link is the output's old connection to h, which
     now skips the new layer. Li's new output bias only ever adds to the old one, so the old one
-    becomes trainable instead. The options are those of `grow_breadth`.
+    becomes trainable instead, unless it was pruned: that is, frozen at zero. Set `free_bias` to
+    decide for yourself. The other options are those of `grow_breadth`.
     """
     checks.instance("network", network, Network)
-    layer = Layer(units, network.layers[-1].sources, _or_first_hidden(activation, network), kind)
-    return _insert(network, layer, True, scale, outgoing_scale, rng)
+    layer = Layer(units, network.layers[-1].sources, _or_inherited(activation, kind, network), kind)
+    not_pruned = network.biases[-1] != 0
+    freed = not_pruned if free_bias is None else bool(free_bias)
+    return _attach_at_random(network, layer, freed, scale, outgoing_scale, rng)
 
 
 def grow_naive_depth(network: Network) -> Network:
@@ -72,50 +78,72 @@ def grow_naive_depth(network: Network) -> Network:
     # A logistic output changes class at 1/2, where its slope is 1/4.
     gain, bias = (4.0, -2.0) if activation == "logistic" else (1.0, 0.0)
     matrix = np.column_stack([np.full(k, bias), gain * np.eye(k)])
-    output = Layer(k, (len(network.layers),), activation)
-    return Network(
-        Architecture(network.n_inputs, (*network.layers, output)),
-        np.append(network.parameters, matrix),
-        np.append(network.trainable, np.ones(matrix.size, dtype=bool)),
-    )
+    return stack(network, Layer(k, (len(network.layers),), activation), matrix)
 
 
-def _or_first_hidden(activation: str | None, network: Network) -> str:
-    if activation is not None:
-        return activation
-    return network.layers[0].activation if len(network.layers) > 1 else "tanh"
+# --- The two edits from which every growth in the library is made.
 
 
-def _insert(
-    network: Network,
-    layer: Layer,
-    free_bias: bool,
-    scale: float | None,
-    outgoing_scale: float,
-    rng: Seed,
+def attach(
+    network: Network, layer: Layer, incoming: Array, outgoing: Array, free: Mask | bool = True
 ) -> Network:
+    """Insert `layer` before the output, which reads it through the trainable weights `outgoing`.
+
+    `incoming` is the new layer's matrix, and `free` says which of it is trainable.
+    """
     *hidden, output = network.layers
     if output.kind != "quasi-linear":
         raise ValueError(
             f"growth adds to the output's weighted sum, but this output is {output.kind}; "
             "put a quasi-linear layer on top first, with grow_naive_depth"
         )
-    output = replace(output, sources=(*output.sources, len(hidden) + 1))
-    architecture = Architecture(network.n_inputs, (*hidden, layer, output))
 
+    def spliced(old: NDArray[Any], incoming: ArrayLike, outgoing: ArrayLike) -> NDArray[Any]:
+        *kept, last = network.architecture.split(old)
+        return np.concatenate([*kept, incoming, np.hstack([last, outgoing])], axis=None)
+
+    output = replace(output, sources=(*output.sources, len(hidden) + 1))
+    return Network(
+        Architecture(network.n_inputs, (*hidden, layer, output)),
+        spliced(network.parameters, incoming, outgoing),
+        spliced(network.trainable, np.full(incoming.shape, free), np.full(outgoing.shape, True)),
+    )
+
+
+def stack(network: Network, output: Layer, matrix: Array, free: Mask | bool = True) -> Network:
+    """Put a new `output` on top, so that the old one becomes a hidden layer."""
+    return Network(
+        Architecture(network.n_inputs, (*network.layers, output)),
+        np.append(network.parameters, matrix),
+        np.append(network.trainable, np.full(matrix.shape, free)),
+    )
+
+
+def _attach_at_random(
+    network: Network,
+    layer: Layer,
+    free_bias: Mask | bool,
+    scale: float | None,
+    outgoing_scale: float,
+    rng: Seed,
+) -> Network:
     # Mixing in the size keeps a reused seed from growing twins, which training cannot separate.
     entropy = int(checks.generator(rng).integers(2**63))
     generator = np.random.default_rng([entropy, network.n_parameters])
-    incoming = random_matrix(architecture.shapes[-2], scale, generator)
+    fan_in = sum(network.architecture.widths[source] for source in layer.sources)
+    incoming = random_matrix((layer.units, 1 + fan_in), scale, generator)
     outgoing_scale = checks.non_negative("outgoing_scale", outgoing_scale)
-    outgoing = generator.normal(0.0, outgoing_scale, (output.units, layer.units))
+    outgoing = generator.normal(0.0, outgoing_scale, (network.n_outputs, layer.units))
 
-    *matrices, output_matrix = network.architecture.split(network.parameters)
-    matrices += [incoming, np.hstack([output_matrix, outgoing])]
-    *masks, output_mask = network.architecture.split(network.trainable)
-    output_mask = np.hstack([output_mask, np.ones(outgoing.shape, dtype=bool)])
-    output_mask[:, 0] |= bool(free_bias)
-    masks += [np.ones(incoming.shape, dtype=bool), output_mask]
-    return Network(
-        architecture, np.concatenate(matrices, axis=None), np.concatenate(masks, axis=None)
-    )
+    trainable = network.trainable.copy()
+    network.architecture.split(trainable)[-1][:, 0] |= free_bias
+    return attach(network.with_trainable(trainable), layer, incoming, outgoing)
+
+
+def _or_inherited(activation: str | None, kind: str, network: Network) -> str:
+    """Linear sums would add nothing that bends, and a softmax is not a unit by itself."""
+    if activation is not None:
+        return activation
+    useless = ("softmax", "linear") if kind == "quasi-linear" else ("softmax",)
+    hidden = (layer.activation for layer in network.layers[:-1])
+    return next((name for name in hidden if name not in useless), "tanh")

@@ -12,8 +12,8 @@ from scipy import linalg, optimize
 
 from growlib import checks
 from growlib.checks import Array
-from growlib.growth import grow_breadth
-from growlib.network import Network
+from growlib.growth import attach
+from growlib.network import Layer, Network
 from growlib.scaling import with_ones
 from growlib.training.objective import by_sample
 from growlib.training.problems import make_problem
@@ -102,7 +102,4 @@ def _loss_and_pull(network: Network, X: Array, y: Array, loss: str) -> tuple[flo
 
 
 def _grown(network: Network, A: Array, outgoing: Array) -> Network:
-    grown = grow_breadth(network, len(outgoing), activation="tanh", rng=0)
-    *old, _, output = grown.architecture.split(grown.parameters)
-    output = np.hstack([output[:, : -len(outgoing)], outgoing.T])
-    return grown.with_parameters(np.concatenate([*old, A.T, output], axis=None))
+    return attach(network, Layer(len(outgoing), (0,), "tanh"), A.T, outgoing.T)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array
+from growlib.growth import attach, stack
 from growlib.network import Architecture, Layer, Network, mlp
 from growlib.scaling import Scaling
 from growlib.training.problems import make_problem
@@ -126,16 +127,23 @@ class Graft:
         incoming, bias = np.zeros((units, 1 + width)), np.zeros((k, 1))
         outgoing = np.zeros((k, units or width))
         self.no_change = Parts(incoming, bias, np.eye(k), outgoing)
-        link = 0.0 if local else 1.0
-        self.trainable = Parts(incoming + 1, bias + link, link * np.eye(k), outgoing + 1)
+        self.free_link = np.hstack([np.ones((k, 1)), np.eye(k)]).astype(bool) & (not local)  # b, γ
 
     def stand_in(self, parts: Parts) -> Network:
-        k, output = len(parts.bias), self.target.output
-        layers = [Layer(k, (0,), output)]
-        if self.units:
-            layers = [Layer(self.units, (0,), self.activation), Layer(k, (0, 1), output)]
-        architecture = Architecture(self.inputs.shape[1], tuple(layers))
-        return Network(architecture, self._flat(parts), self._flat(self.trainable) != 0)
+        """A layer reads all the inputs, so zeros keep z from the units, and h from the output."""
+        incoming, bias, gain, outgoing = parts
+        k, width = len(bias), len(self.scaling.centre)
+        on_h = np.zeros((k, width)) if self.units else outgoing
+        network = Network(
+            Architecture(k + width, (Layer(k, (0,), self.target.output),)),
+            np.hstack([bias, gain, on_h]).ravel(),
+            np.hstack([self.free_link, np.full(on_h.shape, not self.units)]).ravel(),
+        )
+        if not self.units:
+            return network
+        free = np.insert(np.full(incoming.shape, True), [1] * k, False, axis=1)
+        incoming = np.insert(incoming, [1] * k, 0.0, axis=1)
+        return attach(network, Layer(self.units, (0,), self.activation), incoming, outgoing, free)
 
     def finish(self, trained: Network) -> Network:
         """Write a trained stand-in as a network that reads X and predicts y."""
@@ -143,47 +151,32 @@ class Graft:
         bias = bias + gain @ self.offset[:, None]
         if not self.units:
             bias, outgoing = np.hsplit(self.scaling.fold(np.hstack([bias, outgoing])), [1])
-        output = self.target.in_units_of_y(np.hstack([bias, gain * self.target.gain, outgoing]))
-        parameters = [self.target.reference.parameters, self.scaling.fold(incoming), output]
+        matrix = self.target.in_units_of_y(np.hstack([bias, gain * self.target.gain, outgoing]))
 
-        frozen = np.zeros(self.target.reference.n_parameters)
-        mask = [frozen, self.trainable.incoming, np.hstack(self.trainable[1:])]
-        return Network(
-            self._whole_architecture(),
-            np.concatenate(parameters, axis=None),
-            np.concatenate(mask, axis=None) != 0,
-        )
-
-    def _whole_architecture(self) -> Architecture:
-        """The reference, with its output left as z; then any new units; then the new output."""
-        reference = self.target.reference
-        *hidden, old_output = reference.layers
-        k, z = old_output.units, len(reference.layers)
-        new = [Layer(k, (z, *self.sources), old_output.activation)]
-        if self.units:
-            units = Layer(self.units, self.sources, self.activation)
-            new = [units, Layer(k, (z, z + 1), old_output.activation)]
-        layers = (*hidden, replace(old_output, activation="linear"), *new)
-        return Architecture(reference.n_inputs, layers)
-
-    def _flat(self, parts: Parts) -> Array:
-        """A layer reads all the inputs, so zeros keep z from the units, and h from the output."""
-        incoming, bias, gain, outgoing = parts
+        reference = _without_last_activation(self.target.reference.freeze())
+        k, z, output = len(bias), len(reference.layers), self.target.output
         if not self.units:
-            return np.hstack([bias, gain, outgoing]).ravel()
-        c, U = np.hsplit(incoming, [1])
-        hidden = np.hstack([c, np.zeros((self.units, len(bias))), U])
-        output = np.hstack([bias, gain, np.zeros((len(bias), U.shape[1])), outgoing])
-        return np.append(hidden, output)
+            free = np.hstack([self.free_link, np.full(outgoing.shape, True)])
+            return stack(reference, Layer(k, (z, *self.sources), output), matrix, free)
+        link, outgoing = np.hsplit(matrix, [1 + k])
+        network = stack(reference, Layer(k, (z,), output), link, self.free_link)
+        units = Layer(self.units, self.sources, self.activation)
+        return attach(network, units, self.scaling.fold(incoming), outgoing)
 
     def _parts(self, stand_in: Network) -> Parts:
-        """The inverse of `_flat`."""
+        """The inverse of `stand_in`."""
         matrices, k = stand_in.architecture.split(stand_in.parameters), stand_in.n_outputs
         bias, gain, rest = np.hsplit(matrices[-1], [1, 1 + k])
         if not self.units:
             return Parts(self.no_change.incoming, bias, gain, rest)
         c, _, U = np.hsplit(matrices[0], [1, 1 + k])
         return Parts(np.hstack([c, U]), bias, gain, rest[:, -self.units :])
+
+
+def _without_last_activation(network: Network) -> Network:
+    *hidden, output = network.layers
+    layers = (*hidden, replace(output, activation="linear"))
+    return replace(network, architecture=Architecture(network.n_inputs, layers))
 
 
 # --- The changes themselves.

@@ -14,9 +14,11 @@ from growlib.adaptation.changes import Change, Target, checked_sample
 from growlib.adaptation.rehearsal import rehearsed
 from growlib.checks import Array, Indices, Seed
 from growlib.network import Network
-from growlib.training import Fit, train_many
+from growlib.training.cross_validation import cross_validate, deal_folds
 from growlib.training.curvature import factors, gauss_newton
-from growlib.training.objective import by_sample
+from growlib.training.fitting import Settings
+from growlib.training.objective import Problem, by_sample
+from growlib.training.training import fit_all
 
 # --- Laplace's approximation to the evidence for a change, in nats.
 #
@@ -77,7 +79,8 @@ def tune(change: Change, target: Target) -> Tuned:
     """Train every start at every decay, as one batch."""
     starts = [start for start in change.starts for _ in PRIOR_STRENGTHS]
     decays = np.tile(PRIOR_STRENGTHS / len(target.X), len(change.starts))
-    fits = _train(change, target, starts, decays)
+    problems = [_problem(change, target, *pair) for pair in zip(starts, decays, strict=True)]
+    fits = fit_all(problems, _settings(change, target))
     candidates = []
     for first in range(len(PRIOR_STRENGTHS)):
         i = min(range(first, len(fits), len(PRIOR_STRENGTHS)), key=lambda i: fits[i].objective)
@@ -89,11 +92,8 @@ def tune(change: Change, target: Target) -> Tuned:
 
 
 def deal(target: Target, rng: np.random.Generator) -> Indices:
-    """A fold for each example, with each class dealt out evenly."""
-    order = rng.permutation(len(target.y))
-    if target.loss == "log":
-        order = order[np.lexsort(target.y[order].T > 0)]
-    return np.argsort(order) % FOLDS
+    """A fold for each example. Every change is judged on the same folds."""
+    return deal_folds(target.y, target.loss, min(FOLDS, len(target.y)), rng)
 
 
 def held_out_losses(tuned: Tuned, target: Target, folds: Indices) -> Array:
@@ -101,14 +101,9 @@ def held_out_losses(tuned: Tuned, target: Target, folds: Indices) -> Array:
 
     Training begins again from the start, as the trained network has seen every fold.
     """
-    kept = folds != np.unique(folds)[:, None]
-    decays = tuned.decay / kept.mean(axis=1)
-    fits = _train(tuned.change, target, [tuned.start] * len(kept), decays, kept.astype(float))
-    losses = np.empty(len(folds))
-    for fit, rows in zip(fits, ~kept, strict=True):
-        z = fit.network.preactivation(tuned.change.inputs[rows])
-        losses[rows], _ = by_sample(target.loss, z, target.goal[rows], target.output)
-    return losses
+    decays = tuned.decay / (1 - np.bincount(folds) / len(folds))  # the same prior, on fewer rows
+    problems = [_problem(tuned.change, target, tuned.start, decay) for decay in decays]
+    return cross_validate(problems, folds, _settings(tuned.change, target))[1]
 
 
 def reference_losses(target: Target) -> Array:
@@ -117,20 +112,14 @@ def reference_losses(target: Target) -> Array:
     return by_sample(target.loss, z, target.goal, target.output)[0]
 
 
-def _train(
-    change: Change, target: Target, starts: list[Network], decays: Array, kept: Array | None = None
-) -> list[Fit]:
-    return train_many(
-        starts,
-        [change.inputs] * len(starts),
-        [target.goal] * len(starts),
-        loss=target.loss,
-        weight_decay=decays,
-        anchor=change.anchor,
-        sample_weight=kept,
-        max_iter=400 if change.kind == "scratch" else 150,  # scratch has furthest to go
-        tol=1e-5,
-    )
+def _problem(change: Change, target: Target, start: Network, decay: float) -> Problem:
+    weights, anchor = np.full(len(target.y), 1 / len(target.y)), change.anchor[start.trainable]
+    return Problem(start, change.inputs, target.goal, weights, decay, anchor)
+
+
+def _settings(change: Change, target: Target) -> Settings:
+    max_iter = 400 if change.kind == "scratch" else 150  # scratch has furthest to go
+    return Settings(target.loss, "lbfgs", max_iter, tol=1e-5)
 
 
 # --- Choose among the steps, preferring the smaller change when the data cannot tell.

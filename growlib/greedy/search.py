@@ -8,7 +8,7 @@ import numpy as np
 import scipy  # loads scipy.optimize only when it is first used
 
 from growlib.checks import Array
-from growlib.network.units import ACTIVATIONS
+from growlib.network.units import FOR_TRAINING
 from growlib.scaling import Scaling
 
 # --- The question that every greedy step asks of a unit: how far along this line should we go?
@@ -186,7 +186,7 @@ class Search:
         gentleness: float,
         rng: np.random.Generator,
     ) -> None:
-        self.activation, self.rng = ACTIVATIONS[activation], rng
+        self.activation, self.rng = FOR_TRAINING[activation], rng
         self.candidates, self.starts, self.gentleness = candidates, starts, gentleness
         self.signs = (1.0,) if activation == "tanh" else (1.0, -1.0)  # −tanh is another tanh
         self.scaling = Scaling(X)
@@ -232,7 +232,12 @@ class Search:
         return np.column_stack([b, w])
 
     def _descend(self, start: Array, line: Line, before: float, slack: float) -> Array:
-        """Raise a unit's benefit by L-BFGS."""
+        """Raise a unit's benefit by L-BFGS.
+
+        This is the one place that uses SciPy's L-BFGS and not the trainer's, which has no limits
+        on the weights. The trainer's pays for its Python by sharing it over a large batch; on
+        these few short descents it finds units as good, but takes up to twice as long.
+        """
         gain = before - line.error_and_gradient(self._values(start))[0]
         if not gain > 1e-13 * before:
             return start

@@ -4,21 +4,26 @@ Every array has shape (networks, rows, samples). Layer `i`, counting from zero, 
 signal `i + 1`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from growlib.checks import Array, Mask
 from growlib.network.architecture import Architecture
-from growlib.network.units import ACTIVATIONS, KINDS
+from growlib.network.units import ACTIVATIONS, KINDS, SLOPES, Activation
 
 
 class Propagation:
     """Holds what each layer reads, so that repeated passes reuse memory and skip frozen work."""
 
-    def __init__(self, architecture: Architecture, X: Array) -> None:
+    def __init__(
+        self,
+        architecture: Architecture,
+        X: Array,
+        activations: Mapping[str, Activation] = ACTIVATIONS,
+    ) -> None:
         """`X` has shape (networks, samples, inputs)."""
-        self.architecture = architecture
+        self.architecture, self.activations = architecture, activations
         self._allocate(*X.shape[:2])
         for inputs in self.inputs:
             inputs[:, 0] = 1.0  # the bias is the weight on this row
@@ -36,7 +41,7 @@ class Propagation:
             h, *copies = self._copies(i + 1) or [self.output]
             KINDS[layer.kind].forward(matrices[i], self.inputs[i], h)
             if h is not self.output:  # the log loss needs the output before it is squashed
-                ACTIVATIONS[layer.activation].forward(h)
+                self.activations[layer.activation].forward(h)
             for copy in copies:
                 copy[...] = h
         return self.output
@@ -52,13 +57,38 @@ class Propagation:
 
         This uses up the values that the forward pass left in those layers.
         """
+        for i, delta in self._sweep_back(matrices, layers, error):
+            kind = KINDS[self.architecture.layers[i].kind]
+            kind.weight_gradient(matrices[i], self.inputs[i], delta, gradients[i])
+
+    def jacobian(
+        self, matrices: Sequence[Array], layers: Sequence[int], error: Array, mask: Mask, out: Array
+    ) -> None:
+        """As `backward`, but with no sum over the samples.
+
+        `out` gets a row for each parameter that is in `mask`.
+        """
+        masks, end = self.architecture.split(mask), out.shape[1]
+        for i, delta in self._sweep_back(matrices, layers, error):
+            slopes, counts = SLOPES[self.architecture.layers[i].kind], masks[i].sum(1).tolist()
+            for unit in np.flatnonzero(counts)[::-1]:
+                rows = slopes(matrices[i][:, unit], self.inputs[i])
+                if counts[unit] < rows.shape[1]:
+                    rows = rows[:, masks[i][unit]]
+                np.multiply(rows, delta[:, unit, None], out=out[:, end - counts[unit] : end])
+                end -= counts[unit]
+
+    def _sweep_back(
+        self, matrices: Sequence[Array], layers: Sequence[int], error: Array
+    ) -> Iterator[tuple[int, Array]]:
+        """Each layer, last first, with the error at its pre-activation."""
         errors = {len(self.inputs) - 1: error}
         for i in reversed(layers):
             layer, W, x = self.architecture.layers[i], matrices[i], self.inputs[i]
             if errors[i] is not error:
-                ACTIVATIONS[layer.activation].backward(self.signal(i + 1), errors[i])
+                self.activations[layer.activation].backward(self.signal(i + 1), errors[i])
+            yield i, errors[i]
             kind = KINDS[layer.kind]
-            kind.weight_gradient(W, x, errors[i], gradients[i])
             for source, rows in self.architecture.columns[i].items():
                 below = source - 1
                 if below in errors:  # a layer with several readers sums their errors

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import checks
-from growlib.checks import Array, Mask, Seed
+from growlib.checks import Array, Seed
 from growlib.network import Network, mlp
 from growlib.scaling import Scaling
-from growlib.training import Fit, loss_and_gradient, train_many
+from growlib.training import Fit
+from growlib.training.cross_validation import cross_validate, deal_folds
+from growlib.training.fitting import Settings
 from growlib.training.problems import make_problem
 
 # --- Two scores that charge a fitted network for its size, with no held-out data.
@@ -131,26 +132,24 @@ def choose_width(
 
     # Separate streams, so that one seed gives the same candidates under every criterion.
     for_fits, for_folds = checks.generator(rng).spawn(2)
-    held_out = [] if formula else _folds(len(X), folds, for_folds)
-    trainer = partial(
-        train_many, loss=loss, weight_decay=weight_decay, max_iter=max_iter, restarts=restarts
-    )
+    # A formula holds nothing out, so then every row is in a fold that no network leaves out.
+    fold_of = np.full(len(X), -1) if formula else deal_folds(y, loss, folds, for_folds)
+    settings = Settings(loss, "lbfgs", max_iter)
+    standard = replace(problem, X=rescaled.X, y=rescaled.y)
     fits, scores = [], []
     for width in widths:
-        # A weight of zero hides a fold, so that folds of unequal sizes can share a batch.
-        seen = np.array([np.ones(len(X)), *(~fold for fold in held_out)])
-        streams = [*for_fits.spawn(1), *for_folds.spawn(len(held_out))]
+        streams = [*for_folds.spawn(fold_of.max() + 1), *for_fits.spawn(1)]
         starts = [mlp([d, width, K], activation, output, stream) for stream in streams]
-        Xs, ys = [rescaled.X] * len(seen), [rescaled.y] * len(seen)
-        trained = trainer(starts, Xs, ys, sample_weight=seen, rng=streams)
-        fit, *partial_fits = map(rescaled.restore, trained)
-        fits.append(fit)
-        if any(each.diverged or each.loss == np.inf for each in (fit, *partial_fits)):
+        anchor = np.zeros(starts[0].n_parameters)
+        problems = [replace(standard, network=start, anchor=anchor) for start in starts]
+        trained, held_out = cross_validate(problems, fold_of, settings, restarts, streams)
+        fits.append(fit := rescaled.restore(trained[-1]))
+        if fit.diverged or fit.loss == np.inf:
             scores.append(np.inf)
         elif formula:
             scores.append(formula(fit, y, loss, penalty))
         else:
-            scores.append(_held_out_loss(partial_fits, held_out, X, y, loss))
+            scores.append(float(held_out.mean()) * rescaled.scale * rescaled.scale)
 
     best = int(np.argmin(scores))
     if not np.isfinite(scores[best]):
@@ -168,22 +167,6 @@ def _checked_widths(widths: Iterable[int]) -> tuple[int, ...]:
     if not checked:
         raise ValueError("widths is empty; give at least one width to try")
     return tuple(checked)
-
-
-def _folds(m: int, folds: int, rng: np.random.Generator) -> list[Mask]:
-    if checks.count("folds", folds, least=2) > m:
-        raise ValueError(f"folds is {folds} but X has {m} rows; each fold needs at least one")
-    fold_of = rng.permutation(m) % folds
-    return [fold_of == fold for fold in range(folds)]
-
-
-def _held_out_loss(fits: list[Fit], held_out: list[Mask], X: Array, y: Array, loss: str) -> float:
-    if loss == "log":
-        y = np.sign(y)  # or a fold that held only 1 and 2, of ±1 and ±2, would pass for labels
-    return sum(
-        float(fold.mean()) * loss_and_gradient(fit.network, X[fold], y[fold], loss=loss)[0]
-        for fit, fold in zip(fits, held_out, strict=True)
-    )
 
 
 # --- Train on a standardised sample, and report in the units of the original.

@@ -61,12 +61,13 @@ def shortfall(h: Array, residual: Array, span: float) -> tuple[Array, Array]:
     """1 − score for each row of h, and its gradient. A perfect h is a step with the sign of e."""
     e = residual - residual.mean()
     e /= np.abs(e).sum()
-    peak = h.max(axis=1, keepdims=True)
+    units, highest = np.arange(len(h)), h.argmax(axis=1)
+    peak = h[units, highest]
     size = np.maximum(peak, span)  # only a ReLU can outgrow its span
-    score = 2 * (h @ e)[:, None] / size
-    slope = 2 * e / size
-    slope[np.arange(len(h)), h.argmax(axis=1)] -= (score / size * (peak > span))[:, 0]
-    return 1 - np.abs(score[:, 0]), -np.sign(score) * slope
+    score = 2 * (h @ e) / size
+    slope = np.outer(-2 * np.sign(score) / size, e)
+    slope[units, highest] += np.abs(score) / size * (peak > span)
+    return 1 - np.abs(score), slope
 
 
 def _best_candidate(

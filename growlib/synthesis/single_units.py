@@ -6,36 +6,30 @@ from typing import TypeAlias
 import numpy as np
 
 from growlib.checks import Array
-from growlib.network.units import ACTIVATIONS
+from growlib.network import from_weights
+from growlib.network.units import FOR_TRAINING
 from growlib.scaling import with_ones as with_ones
 from growlib.training.descent import Descent
-from growlib.training.objective import Objective, log_loss
+from growlib.training.fitting import Settings
+from growlib.training.problems import make_problem
+from growlib.training.training import fit_all
 
 DECAY = 1e-8  # keeps the weights finite when the classes can be separated
 MAX_STEPS = 100
+CACHED_VALUES = 2**16  # a pool with more values than this is worked through a few units at a time
 
 
 def fit_output(F: Array, t: Array) -> Array:
     """The v that minimises the log loss of tanh(Fv), plus a trace of decay.
 
-    The problem is small and convex, but a cascade's features are nearly collinear. Newton's method
-    does not mind that, and reaches the minimum in a few steps.
+    A cascade's features are nearly collinear, which Levenberg–Marquardt does not mind.
     """
-
-    def objective(v: Array) -> tuple[float, Array]:
-        losses, error = log_loss((F @ v)[None], t[None], "tanh")
-        return float(losses.mean() + DECAY * v @ v), error[0] @ F / len(t) + 2 * DECAY * v
-
-    v = np.zeros(F.shape[1])
-    value, gradient = objective(v)
-    for _ in range(MAX_STEPS):
-        curvature = (1 - np.tanh(F @ v) ** 2) / len(t)
-        step = -np.linalg.solve((F.T * curvature) @ F + 2 * DECAY * np.eye(len(v)), gradient)
-        if -gradient @ step < 1e-10:  # twice the decrease that is left
-            break
-        while (trial := objective(v + step))[0] > value:
-            step /= 2
-        v, (value, gradient) = v + step, trial
+    # F has its own column of ones, so the unit's bias stays at zero.
+    unit = from_weights([np.zeros((1, F.shape[1]))], [[0.0]], output="tanh")
+    unit = unit.with_trainable(np.arange(unit.n_parameters) > 0)
+    problem = make_problem(unit, F, t, "log", DECAY)
+    [fit] = fit_all([problem], Settings("log", "lm", MAX_STEPS, tol=1e-8))
+    v: Array = fit.network.weights[0][0]
     return v
 
 
@@ -54,23 +48,28 @@ Cost: TypeAlias = Callable[[Array], tuple[Array, Array]]
 def respond(W: Array, F: Array, activation: str) -> Array:
     """The (pool, m) values of the units whose weights are the rows of W, on the rows of F."""
     h = W @ F.T
-    ACTIVATIONS[activation].forward(h)
+    FOR_TRAINING[activation].forward(h)
     return h
 
 
-class Candidates(Objective):
+class Candidates:
     """cost(σ(Fw)) + decay · ‖w‖² for each row w, in the form that the trainer's descent expects."""
 
     def __init__(self, F: Array, activation: str, cost: Cost, decay: float, pool: int) -> None:
-        self.F, self.activation, self.cost, self.decay = F, activation, cost, decay
-        self.y = np.zeros((pool, 1, 1))  # there are no targets for the tolerance to follow
+        self.F = np.asfortranarray(F)  # each feature is then one run of memory
+        self.activation, self.cost, self.decay = activation, cost, decay
+        self.at_once = min(pool, max(1, CACHED_VALUES // len(F)))
 
     def __call__(self, theta: Array) -> tuple[Array, Array, Array]:
-        h = respond(theta, self.F, self.activation)
-        cost, error = self.cost(h)
-        ACTIVATIONS[self.activation].backward(h, error)
+        cost, gradient = np.empty(len(theta)), np.empty_like(theta)
+        for start in range(0, len(theta), self.at_once):
+            units = slice(start, start + self.at_once)
+            h = respond(theta[units], self.F, self.activation)
+            cost[units], error = self.cost(h)
+            FOR_TRAINING[self.activation].backward(h, error)
+            gradient[units] = error @ self.F
         pull = self.decay * theta
-        return cost + np.vecdot(pull, theta), error @ self.F + 2 * pull, cost
+        return cost + np.vecdot(pull, theta), gradient + 2 * pull, cost
 
 
 @np.errstate(all="ignore")  # a trial step may overflow, and the line search then backs off

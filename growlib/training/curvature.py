@@ -1,4 +1,4 @@
-"""The Gauss-Newton approximation to the Hessian of the loss (chapters 13 and 15).
+"""The Gauss-Newton approximation to the Hessian of the loss (chapters 1, 13 and 15).
 
 The Hessian of one example's loss is Zᵀ Λ Z, plus a term that vanishes with the residual and is
 dropped. Z is the Jacobian of the output's pre-activation z, and Λ is the curvature of the loss in
@@ -41,30 +41,54 @@ def factors(network: Network, X: Array, loss: str) -> Iterator[Array]:
     live = live_layers(network)
     architecture = _softened(network.architecture, live)
     matrices = architecture.split(network.parameters[None])
-    size = max(1, BLOCK_FLOATS // network.n_parameters)
+    size = max(1, BLOCK_FLOATS // (network.n_trainable + sum(architecture.widths)))
     for block in np.split(X, range(size, len(X), size)):
-        # A batch of networks with one example each keeps the examples' gradients apart.
-        propagation = Propagation(architecture, block[:, None])
-        gradient = np.empty((len(block), network.n_parameters))
-        for j in range(network.n_outputs):
-            z = propagation.forward(matrices, range(len(matrices)))
-            root = _root(z, j, architecture.layers[-1].activation, loss)
-            propagation.backward(matrices, live, root, architecture.split(gradient))
-            yield gradient[:, network.trainable]
+        propagation = Propagation(architecture, block[None])
+        propagation.forward(matrices, range(len(matrices)))
+        for root in roots(propagation, matrices, live, loss):
+            columns = np.empty((1, network.n_trainable, len(block)))
+            propagation.jacobian(matrices, live, root, network.trainable, columns)
+            yield columns[0].T
 
 
-def _root(z: Array, j: int, output: str, loss: str) -> Array:
-    """The vector r_j for each example. This overwrites z with the output, h."""
-    ACTIVATIONS[output].forward(z)
-    h, axis = z, np.zeros_like(z)
-    axis[:, j] = 1.0
-    if loss == "mse":  # r_j is the gradient of √(2/K) h_j
-        ACTIVATIONS[output].backward(h, axis)
-        axis *= np.sqrt(2 / h.shape[1])
-        return axis
-    if output == "softmax":  # Λ = diag(h) − h hᵀ
-        return np.sqrt(h[:, [j]]) * (axis - h)
-    return axis * np.sqrt(1 - h**2 if output == "tanh" else h * (1 - h))
+def roots(
+    propagation: Propagation, matrices: list[Array], live: list[int], loss: str
+) -> Iterator[Array]:
+    """After a forward pass: each r_j in turn, with `propagation` ready to pass it backward."""
+    output, h = propagation.architecture.layers[-1].activation, outputs(propagation)
+    for j in range(h.shape[1]):
+        if j:  # the last backward pass used up the live layers, but not the frozen ones
+            propagation.forward(matrices, live)
+        axis = np.zeros_like(h)
+        axis[:, j] = 1.0
+        if loss == "mse":  # r_j is the gradient of √(2/K) h_j
+            ACTIVATIONS[output].backward(h.copy(), axis)
+            yield axis * np.sqrt(2 / h.shape[1])
+        else:  # Λ = diag(v), less h hᵀ for a softmax
+            yield np.sqrt(_variance(h[:, [j]], output)) * (axis - h * (output == "softmax"))
+
+
+def residuals(h: Array, y: Array, error: Array, output: str, loss: str) -> Array:
+    """The ρ_j that make Σ_j ρ_j r_j equal to `error`, the gradient of the loss in z."""
+    rho: Array
+    if loss == "mse":
+        rho = (h - y) * np.sqrt(2 / h.shape[1])
+    else:
+        rho = error / np.sqrt(_variance(h, output))
+    return rho
+
+
+def outputs(propagation: Propagation) -> Array:
+    """h, as of the last forward pass."""
+    h = propagation.output.copy()
+    propagation.activations[propagation.architecture.layers[-1].activation].forward(h)
+    return h
+
+
+def _variance(h: Array, output: str) -> Array:
+    """v, which is kept above zero so that a sure but wrong answer still has a residual."""
+    v = h if output == "softmax" else 1 - h**2 if output == "tanh" else h * (1 - h)
+    return np.maximum(v, 1e-60)
 
 
 def _softened(architecture: Architecture, live: list[int]) -> Architecture:

@@ -4,12 +4,15 @@ SciPy has no batched minimiser. Here no arithmetic ever mixes two rows, so a net
 does not depend on its company, even that of a network that overflows.
 """
 
+from collections.abc import Callable
 from enum import IntEnum
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from growlib.checks import Array, Mask
-from growlib.training.objective import Batch, Objective
+from growlib.training.objective import Batch
 
 # --- Which way to step.
 #
@@ -164,6 +167,9 @@ class LineSearch(Batch):
 # --- The walk, one evaluation of the objective at a time.
 
 
+# From a row of values for each network to their objectives, gradients and bare losses.
+Function: TypeAlias = Callable[[Array], tuple[Array, Array, Array]]
+
 ROUNDING = 4 * np.finfo(float).eps
 
 
@@ -176,22 +182,16 @@ class Status(IntEnum):
     DIVERGED = 5
 
 
-class Descent(Batch):
-    def __init__(
-        self, objective: Objective, start: Array, optimizer: str, max_iter: int, tol: float
-    ) -> None:
+class Minimiser(Batch):
+    """Where each network stands, and why it stopped. `advance` tries one step for all of them."""
+
+    def __init__(self, objective: Function, start: Array, max_iter: int, tol: ArrayLike) -> None:
         self.objective, self.max_iter = objective, max_iter
-        spread = np.ptp(objective.y, axis=(1, 2))  # small targets make every gradient small
-        self.tol = tol * np.where(spread > 0, np.minimum(spread, 1), 1)
-        self.rule = OPTIMIZERS[optimizer](*start.shape)
-        self.search = LineSearch(len(start), self.rule.flatness)
+        self.tol = np.full(len(start), tol)
         self.theta = start.copy()
         self.value, self.gradient, self.loss = objective(start)
-        self.direction = np.zeros_like(start)
         self.iterations = np.zeros(len(start), dtype=int)
         self.status = np.zeros(len(start), dtype=int)
-        self.restarted = np.ones(len(start), dtype=bool)
-        self._restart(self.restarted)
         self._check_progress()
 
     @property
@@ -205,6 +205,48 @@ class Descent(Batch):
 
     def advance(self) -> Mask:
         """Try one step for every network, and return which of them took it."""
+        raise NotImplementedError
+
+    def _move(self, moved: Mask, theta: Array, value: Array, gradient: Array, loss: Array) -> None:
+        np.copyto(self.theta, theta, where=moved[:, None])
+        np.copyto(self.gradient, gradient, where=moved[:, None])
+        np.copyto(self.value, value, where=moved)
+        np.copyto(self.loss, loss, where=moved)
+        self.iterations += moved
+        self._check_progress()
+
+    def _give_up(self, stuck: Mask) -> None:
+        """Stop the networks that can find no way down. On level ground, rounding is to blame."""
+        if stuck.any():
+            level = self._steepness() <= np.sqrt(self.tol) * self.value
+            self.stop(stuck & level, Status.CONVERGED)
+            self.stop(stuck, Status.STALLED)
+
+    def _steepness(self) -> Array:
+        steepness: Array = np.sqrt(np.vecdot(self.gradient, self.gradient))
+        return steepness
+
+    def _check_progress(self) -> None:
+        steepness = self._steepness()
+        self.stop(~np.isfinite(self.value + steepness), Status.DIVERGED)
+        self.stop(steepness <= self.tol, Status.CONVERGED)
+        self.stop(self.iterations >= self.max_iter, Status.MAX_ITER)
+
+
+class Descent(Minimiser):
+    """Search along the direction that the `optimizer`'s rule gives, and then turn."""
+
+    def __init__(
+        self, objective: Function, start: Array, optimizer: str, max_iter: int, tol: ArrayLike
+    ) -> None:
+        super().__init__(objective, start, max_iter, tol)
+        self.rule = OPTIMIZERS[optimizer](*start.shape)
+        self.search = LineSearch(len(start), self.rule.flatness)
+        self.direction = np.zeros_like(start)
+        self.restarted = np.ones(len(start), dtype=bool)
+        self._restart(self.restarted)
+
+    def advance(self) -> Mask:
         step = self.search.step[:, None] * self.direction
         theta = self.theta + step
         value, gradient, loss = self.objective(theta)
@@ -214,24 +256,13 @@ class Descent(Batch):
 
         if moved.any():
             turned = self.rule.turn(moved, step, gradient, gradient - self.gradient)
-            for old, new in [
-                (self.theta, theta),
-                (self.gradient, gradient),
-                (self.direction, turned),
-            ]:
-                np.copyto(old, new, where=moved[:, None])
-            np.copyto(self.value, value, where=moved)
-            np.copyto(self.loss, loss, where=moved)
-            self.iterations += moved
-            self._check_progress()
+            np.copyto(self.direction, turned, where=moved[:, None])
+            self._move(moved, theta, value, gradient, loss)
 
         slope = np.vecdot(self.gradient, self.direction)
         self.search.begin(moved, self.value, slope)
         # A bad direction may be the rule's fault, so only steepest descent has the last word.
-        if (stuck := futile & self.restarted).any():
-            level = self._steepness() <= np.sqrt(self.tol) * self.value
-            self.stop(stuck & level, Status.CONVERGED)
-            self.stop(stuck, Status.STALLED)
+        self._give_up(futile & self.restarted)
         self.restarted &= ~moved
         lost = (futile | ~(slope < 0)) & self.running
         if lost.any():
@@ -245,13 +276,3 @@ class Descent(Batch):
         self.rule.restart(networks, self.gradient)
         self.search.begin(networks, self.value, -steepness)
         self.restarted |= networks
-
-    def _steepness(self) -> Array:
-        steepness: Array = np.sqrt(np.vecdot(self.gradient, self.gradient))
-        return steepness
-
-    def _check_progress(self) -> None:
-        steepness = self._steepness()
-        self.stop(~np.isfinite(self.value + steepness), Status.DIVERGED)
-        self.stop(steepness <= self.tol, Status.CONVERGED)
-        self.stop(self.iterations >= self.max_iter, Status.MAX_ITER)

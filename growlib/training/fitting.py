@@ -8,7 +8,8 @@ import numpy as np
 from growlib import checks
 from growlib.checks import Array, Mask
 from growlib.network import Network
-from growlib.training.descent import OPTIMIZERS, Descent, Status
+from growlib.training.descent import OPTIMIZERS, Descent, Minimiser, Status
+from growlib.training.levenberg_marquardt import LevenbergMarquardt, Linearised
 from growlib.training.objective import Batch, Objective, Problem
 
 
@@ -25,7 +26,7 @@ class Fit:
     - "max_iter": the iterations ran out.
     - "stopped_early": the validation loss stopped improving.
     - "stalled": no step downhill can be found, though the gradient is not small. This happens
-      at a ReLU's kink, or when the columns of X are on very different scales.
+      at a ReLU's kink. A plateau that is due to the scale of X or y counts as a stall too.
     - "diverged": the objective or its gradient overflowed. Do not use the network.
     """
 
@@ -56,11 +57,11 @@ class Settings:
     loss: str
     optimizer: str
     max_iter: int
-    tol: float
-    patience: int
+    tol: float = 1e-6
+    patience: int = 20
 
     def __post_init__(self) -> None:
-        checks.choice("optimizer", self.optimizer, OPTIMIZERS)
+        checks.choice("optimizer", self.optimizer, dict.fromkeys([*OPTIMIZERS, "lm"]))
         checks.count("max_iter", self.max_iter, least=0)
         checks.non_negative("tol", self.tol)
         checks.count("patience", self.patience)
@@ -69,7 +70,7 @@ class Settings:
 class Record(Batch):
     """The point to return for each network: its latest, or its best on the validation data."""
 
-    def __init__(self, descent: Descent, validation: Objective | None) -> None:
+    def __init__(self, descent: Minimiser, validation: Objective | None) -> None:
         networks = len(descent.theta)
         self.validation = validation
         self.number = np.arange(networks)
@@ -78,7 +79,7 @@ class Record(Batch):
         self.best = np.full(networks, np.inf)
         self.log: list[Array] = []
 
-    def note(self, descent: Descent, moved: Mask, patience: int) -> None:
+    def note(self, descent: Minimiser, moved: Mask, patience: int) -> None:
         better, columns = moved, [self.number, descent.loss]
         if self.validation is not None:
             held_out, *_ = self.validation.forward(descent.theta)
@@ -107,8 +108,13 @@ def fit_batch(
     problems: Sequence[Problem], held_out: Sequence[Problem], settings: Settings
 ) -> list[Fit]:
     start = np.array([p.network.parameters[p.network.trainable] for p in problems])
-    objective = Objective(problems, settings.loss)
-    descent = Descent(objective, start, settings.optimizer, settings.max_iter, settings.tol)
+    spread = np.array([np.ptp(p.y) for p in problems])  # small targets make every gradient small
+    limits = settings.max_iter, settings.tol * np.where(spread > 0, np.minimum(spread, 1), 1)
+    descent: Minimiser
+    if settings.optimizer == "lm":
+        descent = LevenbergMarquardt(Linearised(problems, settings.loss), start, *limits)
+    else:
+        descent = Descent(Objective(problems, settings.loss), start, settings.optimizer, *limits)
     record = Record(descent, Objective(held_out, settings.loss) if held_out else None)
     record.note(descent, np.ones(len(start), dtype=bool), settings.patience)
 

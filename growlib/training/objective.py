@@ -10,7 +10,7 @@ from growlib import checks
 from growlib.checks import Array, Mask
 from growlib.network import Network
 from growlib.network.propagation import Propagation
-from growlib.network.units import ACTIVATIONS
+from growlib.network.units import FOR_TRAINING
 
 # --- Squared loss and log loss.
 #
@@ -20,7 +20,7 @@ from growlib.network.units import ACTIVATIONS
 
 def squared_loss(z: Array, y: Array, output: str) -> tuple[Array, Array]:
     """The mean over outputs of (σ(z) − y)²."""
-    activation, k = ACTIVATIONS[output], z.shape[-2]
+    activation, k = FOR_TRAINING[output], z.shape[-2]
     activation.forward(z)
     residual = z - y
     error = residual * (2 / k)
@@ -118,7 +118,9 @@ class Objective(Batch):
 
         architecture = self.template.architecture
         self.live = live_layers(self.template)
-        self.propagation = Propagation(architecture, np.array([p.X for p in problems]))
+        self.propagation = Propagation(
+            architecture, np.array([p.X for p in problems]), FOR_TRAINING
+        )
         fixed = [i for i in range(len(architecture.layers)) if i not in self.live]
         self.propagation.forward(architecture.split(self.parameters), fixed)
 
@@ -129,10 +131,12 @@ class Objective(Batch):
         error *= self.sample_weight[:, None]
         gradient = np.empty_like(self.parameters)
         self.propagation.backward(matrices, self.live, error, architecture.split(gradient))
+        return *self.with_decay(theta, loss, gradient.compress(trainable, 1)), loss
 
+    def with_decay(self, theta: Array, loss: Array, gradient: Array) -> tuple[Array, Array]:
         offset = theta - self.anchor
         pull = self.weight_decay[:, None] * offset
-        return loss + np.vecdot(pull, offset), gradient.compress(trainable, 1) + 2 * pull, loss
+        return loss + np.vecdot(pull, offset), gradient + 2 * pull
 
     def forward(self, theta: Array) -> tuple[Array, Array, list[Array]]:
         """The bare losses; and the output errors and matrices that a backward pass would need."""
@@ -140,7 +144,7 @@ class Objective(Batch):
         self.parameters[:, self.template.trainable] = theta
         matrices = architecture.split(self.parameters)
         z = self.propagation.forward(matrices, self.live)
-        losses, error = self.loss(z, self.y, architecture.layers[-1].activation)
+        losses, error = self.loss(z.copy(), self.y, architecture.layers[-1].activation)
         return np.vecdot(losses, self.sample_weight), error, matrices
 
 

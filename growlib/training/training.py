@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from growlib import checks
 from growlib.checks import Array, Seed
 from growlib.network import Network
+from growlib.training import raw_values
 from growlib.training.descent import LBFGS
 from growlib.training.fitting import Fit, Settings, fit_batch
+from growlib.training.levenberg_marquardt import floats_needed
 from growlib.training.objective import Objective, Problem
 from growlib.training.problems import (
     check_alike,
@@ -24,6 +26,7 @@ from growlib.training.problems import (
 
 # A smaller batch spends its time in Python, and a larger one falls out of the processor's cache.
 BATCH_BYTES = 6_000_000
+TRIAL_STEPS = 100  # enough to leave a plateau far behind, if the scale of the data made it
 
 
 def train(
@@ -46,7 +49,8 @@ def train(
 ) -> Fit:
     """Minimise mean loss + weight_decay · ‖θ − anchor‖² over the trainable parameters θ.
 
-    A fit that diverges says so in its status, and with a warning.
+    A fit that diverges says so in its status, and with a warning. There is a warning too if raw
+    values in X or y, such as years or prices, have held it far above the loss that it could reach.
 
     Parameters
     ----------
@@ -56,7 +60,8 @@ def train(
         "mse" is the squared error, averaged over samples and outputs. "log" takes 0 or 1 for a
         logistic output, one-hot rows for softmax, and the sign of `y` for tanh.
     optimizer
-        "lbfgs", or "cg" for conjugate gradient.
+        "lbfgs"; "cg", for conjugate gradient; or "lm", for Levenberg–Marquardt. That one takes far
+        fewer steps, and suits smooth units with up to a few hundred parameters or targets.
     anchor
         A network of the same structure, or a full parameter vector. The default is zero.
     sample_weight
@@ -76,7 +81,8 @@ def train(
         [] if validation is None else [held_out_problem(network, validation, loss, problem.y)]
     )
     settings = Settings(loss, optimizer, max_iter, tol, patience)
-    [fit] = _best_of_starts([problem], held_out, settings, restarts, restart_scale, [rng])
+    fits = fit_all([problem], settings, held_out, restarts, restart_scale, [rng])
+    [fit] = _mind_the_scale([problem], fits, settings)
     if fit.diverged:
         message = "training diverged: the loss or its gradient overflowed; rescale X and y"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
@@ -139,7 +145,8 @@ def train_many(
         rngs = one_each("rng", rng, n)
     else:
         rngs = checks.generator(rng).spawn(n) if restarts else [None] * n
-    return _best_of_starts(problems, held_out, settings, restarts, restart_scale, rngs)
+    fits = fit_all(problems, settings, held_out, restarts, restart_scale, rngs)
+    return _mind_the_scale(problems, fits, settings)
 
 
 def loss_and_gradient(
@@ -158,26 +165,54 @@ def loss_and_gradient(
     return float(value[0]), gradient[0]
 
 
-def _best_of_starts(
+def fit_all(
     problems: Sequence[Problem],
-    held_out: Sequence[Problem],
     settings: Settings,
-    restarts: int,
-    scale: float,
-    rngs: Sequence[Seed],
+    held_out: Sequence[Problem] = (),
+    restarts: int = 0,
+    scale: float = 0.5,
+    rngs: Sequence[Seed] = (),
 ) -> list[Fit]:
+    """Train problems that are checked and alike, in batches, and keep the best start of each."""
     starts = 1 + checks.count("restarts", restarts, least=0)
     scale = checks.non_negative("restart_scale", scale)
     attempts = []
-    for problem, rng in zip(problems, rngs, strict=True):
+    for problem, rng in zip(problems, rngs or [None] * len(problems), strict=True):
         attempts += [problem, *_shaken(problem, restarts, scale, rng)]
     held_out = [problem for problem in held_out for _ in range(starts)]
 
-    size = _batch_size(attempts)
+    size = _batch_size(attempts, settings.optimizer)
     fits = []
     for i in range(0, len(attempts), size):
         fits += fit_batch(attempts[i : i + size], held_out[i : i + size], settings)
     return [min(fits[i : i + starts], key=_badness) for i in range(0, len(fits), starts)]
+
+
+def _mind_the_scale(problems: Sequence[Problem], fits: list[Fit], settings: Settings) -> list[Fit]:
+    """Where the sample is raw, see whether a short run does much better once it is standardised."""
+    causes = {
+        i: cause for i, fit in enumerate(fits) if (cause := raw_values.suspect(problems[i], fit))
+    }
+    if not causes:
+        return fits
+    twins, units = zip(*(raw_values.standardised(problems[i]) for i in causes), strict=True)
+    trials = fit_all(twins, replace(settings, max_iter=min(settings.max_iter, TRIAL_STEPS)))
+    reached = {i: t.loss * unit * unit for i, t, unit in zip(causes, trials, units, strict=True)}
+    held_back = [i for i in causes if raw_values.much_lower(reached[i], fits[i].loss, problems[i])]
+    for i in held_back:
+        # With decay, the standardised problem is another problem, and this one may be solved.
+        if fits[i].converged and not problems[i].weight_decay:
+            fits[i] = replace(fits[i], status="stalled")
+    if held_back:
+        i = held_back[0]
+        who = f"{len(held_back)} of {len(fits)} networks, such as network {i}: " * (len(fits) > 1)
+        warnings.warn(
+            f"{who}the scale of the data held training back, as {causes[i]}. The loss is "
+            f"{fits[i].loss:.3g}, but reaches {reached[i]:.3g} on standardised data. Subtract each "
+            "column's mean and divide by its standard deviation",
+            stacklevel=3,
+        )
+    return fits
 
 
 def _shaken(problem: Problem, copies: int, scale: float, rng: Seed) -> list[Problem]:
@@ -190,10 +225,11 @@ def _shaken(problem: Problem, copies: int, scale: float, rng: Seed) -> list[Prob
     return [replace(problem, network=network.with_parameters(start)) for start in starts]
 
 
-def _batch_size(problems: Sequence[Problem]) -> int:
+def _batch_size(problems: Sequence[Problem], optimizer: str) -> int:
     network, samples = problems[0].network, len(problems[0].X)
     rows = sum(units + columns for units, columns in network.architecture.shapes)
-    floats_each = rows * samples + 2 * LBFGS.longest_memory * network.n_trainable
+    history = 2 * LBFGS.longest_memory * network.n_trainable
+    floats_each = rows * samples + (floats_needed(problems[0]) if optimizer == "lm" else history)
     batches = ceil(8 * floats_each * len(problems) / BATCH_BYTES)
     return ceil(len(problems) / batches)
 
