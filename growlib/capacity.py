@@ -5,8 +5,9 @@ that is live. The rest are fixed functions of the input, so they serve as extra 
 valid only if they were frozen without sight of the sample.
 """
 
+import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, inf, prod
 
 import numpy as np
@@ -51,17 +52,29 @@ class Capacity:
         """The arguments of `bounds.ann_layered`, for squared loss with targets in this range.
 
         They describe the class, whatever values the trainable weights have now. The bound covers
-        a trained network only if its `largest_weight` is at most `beta`.
+        a trained network only if its `largest_weight` is at most `beta`, and there is a warning
+        if it is not.
         """
         gap = self._largest_error(targets)
+        self._warn_if_outside()
         network = {"W": self.trainable, "D": self.depth, "B": self.amplification}
         return network | {"R": self.unit_range, "lam": 2 * gap, "M": gap**2}
 
     def grid(self, targets: tuple[float, float]) -> dict[str, float]:
         """The arguments of `bounds.ann_parameter_grid`, for the same loss and the same class."""
         gap = self._largest_error(targets)
+        self._warn_if_outside()
         Lambda = 2 * gap * self.sensitivity
         return {"W": self.trainable, "beta": self.beta, "Lambda": Lambda, "M": gap**2}
+
+    def _warn_if_outside(self) -> None:
+        if self.largest_weight > self.beta:
+            warnings.warn(
+                f"the bound does not cover this network: a trainable weight has size "
+                f"{self.largest_weight:.3g}, which exceeds beta = {self.beta:g}; choose a larger "
+                "beta before seeing the sample, or train with more weight decay",
+                stacklevel=3,
+            )
 
     def _largest_error(self, targets: tuple[float, float]) -> float:
         ends = checks.floats("targets", targets)
@@ -127,10 +140,11 @@ def compare(
 
     for name, network in networks.items():
         c = measure(network, beta, clip=clip, input_limit=input_limit)
+        outside = f" (not covered: a weight is {c.largest_weight:.3g})" * (c.largest_weight > beta)
+        c = replace(c, largest_weight=0.0)  # the table says so, in place of a warning
         layered, grid = examples(bounds.ann_layered, c.layered(targets)), "no bound"
         if c.sensitivity < inf:
             grid = examples(bounds.ann_parameter_grid, c.grid(targets))
-        outside = f" (not covered: a weight is {c.largest_weight:.3g})" * (c.largest_weight > beta)
         sizes = [c.trainable, c.depth, f"{c.amplification:g}", f"{c.sensitivity:g}"]
         rows.append([f"{name}{outside}", *sizes, layered, grid])
     return Table(["network", "W", "D", "B", "G", "m, network bound", "m, grid bound"], rows)

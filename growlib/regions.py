@@ -23,12 +23,14 @@ class Cell:
     """A convex polygon on which every line's step(w·x + b) is constant.
 
     `vertices` is (corners, 2), anticlockwise. `signs` has +1 or −1 for each line. `output` is
-    what a network answers there, in cells that come from `network_cells`.
+    what a network answers there, and `positive` is whether that is the positive class (for
+    several outputs, the first), in cells that come from `network_cells`.
     """
 
     vertices: Array
     signs: tuple[int, ...]
     output: float | Array | None = None
+    positive: bool | None = None
 
     @property
     def area(self) -> float:
@@ -119,5 +121,9 @@ def network_cells(network: Network, box: ArrayLike = (-1, 1)) -> list[Cell]:
             )
     weights = np.vstack([network.weights[i] for i in first])
     found = cells(weights, np.hstack([network.biases[i] for i in first]), box)
-    outputs = network([cell.centre for cell in found])
-    return [replace(cell, output=output) for cell, output in zip(found, outputs, strict=True)]
+    centres, activation = [cell.centre for cell in found], network.layers[-1].activation
+    z = network.preactivation(centres).reshape(len(found), -1)
+    # Logistic, softmax and ReLU outputs are never negative, so their own signs would not do.
+    positive = {"softmax": z.argmax(axis=1) == 0, "relu": z[:, 0] > 0}.get(activation, z[:, 0] >= 0)
+    answers = zip(found, network(centres), positive.tolist(), strict=True)
+    return [replace(cell, output=output, positive=side) for cell, output, side in answers]

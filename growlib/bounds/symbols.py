@@ -25,7 +25,7 @@ class Argument(sympy.Symbol):
         name, _, index = self.name.rpartition("_")
         if name in TEX and index.isdigit():
             return f"{TEX[name]}_{{{index}}}"
-        return TEX.get(self.name) or str(printer._print_Symbol(self))
+        return TEX.get(self.name) or str(sympy.latex(sympy.Symbol(self.name)))
 
 
 def named(names: str) -> Any:

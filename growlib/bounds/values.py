@@ -53,9 +53,7 @@ class Value(sympy.Float):
     __slots__ = ("remark", "vacuous")
 
     def __new__(cls, number: Any, remark: str = "", vacuous: bool = False) -> "Value":
-        number = sympy.Float(number, DIGITS)
-        value: Value = sympy.Expr.__new__(cls)
-        value._mpf_, value._prec = number._mpf_, number._prec
+        value: Value = super().__new__(cls, number, DIGITS)
         value.remark, value.vacuous = remark, vacuous
         return value
 

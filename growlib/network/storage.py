@@ -1,5 +1,6 @@
 """Save and load networks. docs/model-format.md describes the file."""
 
+import errno
 import json
 import os
 import shutil
@@ -20,12 +21,23 @@ VERSION = 1
 def save(network: Network, path: str | os.PathLike[str]) -> None:
     """Write `network` to exactly `path`, as an .npz archive.
 
-    The file is replaced in one step, so a failed save leaves the old one as it was.
+    The file is replaced in one step, so a failed save leaves the old one as it was. A read-only
+    file is never replaced.
     """
     checks.instance("network", network, Network)
-    path = Path(path).expanduser().resolve()
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"cannot save {path.name}: there is no folder {path.parent}")
+    target = Path(path).expanduser().resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot save {target.name}: there is no folder {target.parent}")
+    try:
+        # Renaming asks only the folder's permission, and os.access allows the superuser anything.
+        if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+            raise PermissionError(errno.EACCES, "The file is read-only")
+        _replace(target, network)
+    except OSError as error:  # it would name the draft, which the user has never heard of
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
+
+
+def _replace(path: Path, network: Network) -> None:
     with TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
         draft = Path(folder, "network.npz")
         with draft.open("wb") as file:

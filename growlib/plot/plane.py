@@ -125,7 +125,7 @@ def cells(
     label: Callable[[Cell], str] | None = None,
     colour: Callable[[Cell], Any] | None = None,
 ) -> Axes:
-    """Draw cells, by default shaded by the sign of their first output."""
+    """Draw cells, by default blue where the network's class is positive and orange elsewhere."""
     corners = np.vstack([cell.vertices for cell in found])
     ax = square(ax)
     x0, x1 = np.linspace(corners.min(axis=0), corners.max(axis=0), 3).T
@@ -142,7 +142,8 @@ def cells(
 def _by_output(cell: Cell) -> str:
     if cell.output is None:
         return "#F2F2F2"
-    return PALE_BLUE if np.ravel(cell.output)[0] >= 0 else PALE_ORANGE
+    positive = np.ravel(cell.output)[0] >= 0 if cell.positive is None else cell.positive
+    return PALE_BLUE if positive else PALE_ORANGE
 
 
 def _zero_contour(ax: Axes, axis: Array, values: Array, **style: Any) -> None:

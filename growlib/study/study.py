@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any, TypeAlias
@@ -12,6 +12,7 @@ import numpy as np
 from growlib import checks
 from growlib.checks import Array
 from growlib.network import Network
+from growlib.study.jobs import started
 from growlib.study.results import Outcome, Score, Study, Trial, score_outcome
 from growlib.training import train_many
 
@@ -91,8 +92,16 @@ def run_study(
 
     outcomes: dict[str, list[Outcome]] = {name: [] for name in methods}
     scores: dict[str, list[float]] = {name: [] for name in methods}
-    with _progress_bar(len(methods) * len(seeds), progress) as bar:
-        for name, batch in zip(names, _results(names, jobs, executor), strict=True):
+    with (
+        _progress_bar(len(methods) * len(seeds), progress) as bar,
+        started(jobs, executor) as results,
+    ):
+        for name, result in zip(names, results, strict=True):
+            try:
+                batch = result()
+            except Exception as error:
+                error.add_note(f"in method {name!r}")
+                raise
             for outcome in batch:
                 scores[name].append(score_outcome(outcome, trials[len(outcomes[name])], score))
                 outcomes[name].append(outcome)
@@ -131,22 +140,6 @@ def _one_by_one(
         learner(X.copy(), y.copy(), _rng(seed, START))
         for seed, (X, y) in zip(seeds, samples, strict=True)
     ]
-
-
-def _results(
-    names: Sequence[str], jobs: Sequence[Job], executor: Executor | None
-) -> Iterator[Sequence[Outcome]]:
-    futures = [executor.submit(job) for job in jobs] if executor else []
-    try:
-        for i, name in enumerate(names):
-            try:
-                yield futures[i].result() if futures else jobs[i]()
-            except Exception as error:
-                error.add_note(f"in method {name!r}")
-                raise
-    finally:
-        for future in futures:  # after an error or an interrupt, leave nothing queued
-            future.cancel()
 
 
 def _checked_seeds(seeds: Iterable[int] | int) -> list[int]:

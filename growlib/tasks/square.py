@@ -35,10 +35,20 @@ def stepped_trough(X: ArrayLike) -> Array:
 def sample(
     rule: Callable[[Array], Array], n: int, rng: Seed = None, *, noise: float = 0.0
 ) -> tuple[Array, Array]:
-    """Draw n points uniformly from the square; label them by `rule`, plus uniform ±`noise`."""
+    """Draw n points uniformly from the square; label them by `rule`, plus uniform ±`noise`.
+
+    y has shape (n,), or (n, k) if the rule gives several outputs.
+    """
     generator = checks.generator(rng)
     X = generator.uniform(-1, 1, (checks.count("n", n), 2))
-    return X, rule(X) + checks.non_negative("noise", noise) * generator.uniform(-1, 1, n)
+    y = np.asarray(rule(X))
+    if y.shape == (n, 1):  # one output is flat, as a network's is
+        y = y[:, 0]
+    if y.ndim == 0:
+        y = np.full(n, y)
+    if len(y) != n:
+        raise ValueError(f"rule must give a label or a row for each of {n} points, found {y.shape}")
+    return X, y + checks.non_negative("noise", noise) * generator.uniform(-1, 1, y.shape)
 
 
 def grid(points: int = 201, limit: float = 1.0) -> Array:
