@@ -31,8 +31,10 @@ def test_a_network_outside_the_class_is_marked():
 def test_the_class_does_not_depend_on_the_trainable_values():
     heavy = CONTROL.with_parameters(np.full(41, 7.0))
     ours, theirs = capacity.measure(heavy, 5), capacity.measure(CONTROL, 5)
-    assert ours.layered((-1, 1)) == theirs.layered((-1, 1))
-    assert ours.grid((-1, 1)) == theirs.grid((-1, 1))
+    for arguments in (capacity.Capacity.layered, capacity.Capacity.grid):
+        with pytest.warns(UserWarning, match="size 7, which exceeds beta = 5") as caught:
+            assert arguments(ours, (-1, 1)) == arguments(theirs, (-1, 1))
+        assert len(caught) == 1
 
 
 @given(*[st.integers(1, 4)] * 4, st.floats(0.1, 9))

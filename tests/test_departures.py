@@ -1,7 +1,8 @@
 """Each counterexample in the appendix "Where this book departs from its sources"."""
 
 from itertools import product
-from math import comb, e, exp, log
+from math import ceil, comb, e, exp, log
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,12 +13,17 @@ import growlib as gl
 from growlib import bounds
 from growlib.bounds import covers, shattering
 
+APPENDIX = (Path(__file__).parents[1] / "book/appendices/departures.md").read_text("utf-8")
+
 
 def test_the_memoriser_never_learns(rng):
-    for m in [10, 100_000]:
+    for m in [10, 1000]:
         seen = rng.uniform(size=m)
-        assert np.isin(seen, seen).all()
-        assert not np.isin(rng.uniform(size=1000), seen).any()
+        # The steps of x − s and s − x cancel, except at x = s.
+        weights = [np.repeat([[1], [-1]], m, axis=0), np.ones((1, 2 * m))]
+        memoriser = gl.from_weights(weights, [np.append(-seen, seen), [-1]], "step", "step")
+        assert gl.tasks.misses(memoriser(seen), np.ones(m)) == 0
+        assert gl.tasks.misses(memoriser(rng.uniform(size=500)), np.ones(500)) == 500
 
 
 def test_mcdiarmid_does_not_give_the_relative_bound():
@@ -47,9 +53,17 @@ def test_covers_need_closed_balls():
     assert len(covers.smallest_cover([0, 1], 1 - 1e-9)) == 2
 
 
-def test_the_packing_proof_needs_more_points():
-    m = int(np.ceil(log(2 * 100)))
-    assert (m, round(1 - 100 * exp(-0.1 * m), 1)) == (6, -53.9)
+def test_the_packing_proof_needs_more_points(rng):
+    functions = rng.random((100, 2000)) < 0.07
+    assert len(covers.greedy_packing(functions, 0.1)) == 100
+
+    def told_apart(points):
+        return len(covers.greedy_packing(functions[:, rng.integers(2000, size=points)], 0))
+
+    printed, repaired = ceil(log(2 * 100)), ceil(log(2 * 100) / 0.1)
+    assert told_apart(printed) < 100 / 2 <= told_apart(repaired)
+    factor = 1 - 100 * exp(-0.1 * printed)
+    assert f"$m = {printed}$, a factor that must reach $1/2$ is ${factor:.1f}$" in APPENDIX
 
 
 def test_squared_loss_can_raise_the_pseudo_dimension():
@@ -111,10 +125,19 @@ def test_three_lines_make_seven_of_eight_patterns():
 
 
 def test_the_depth_example_changes_nothing():
-    for h1, h2, h3 in product([-1, 1], repeat=3):
-        g = np.sign(h1 - 3 * h2 + h3)
-        assert g == -h2
-        assert np.sign([0.5 * h1 + 0.4 * g, 0.5 * h2 - 0.6 * g]).tolist() == [h1, h2]
+    lines, outputs = [[1, 1], [1, -1], [0, 1]], [[0.5, 0, 0], [0, 0.5, 0]]
+    before = gl.from_weights([lines, outputs], [[0, 0, -1], [0, 0]], "step", "step")
+    grown = gl.grow_depth(before, rng=0)
+    parameters = grown.parameters.copy()
+    _, new_unit, output = grown.architecture.split(parameters)
+    new_unit[0], output[:, -1] = [0, 1, -3, 1], [0.4, -0.6]
+    grown = grown.with_parameters(parameters)
+
+    centres = [cell.centre for cell in gl.network_cells(grown, box=(-5, 5))]
+    h, g = grown.hidden(centres)
+    assert len(centres) == 7
+    assert g[:, 0].tolist() == (-h[:, 1]).tolist()
+    assert grown(centres).tolist() == before(centres).tolist()
 
 
 def test_a_worse_fit_must_raise_the_index_of_resolvability():
@@ -138,7 +161,11 @@ def test_an_unbounded_function_is_in_no_hull():
     assert network(x).max() <= 3 < x[0] ** -0.25
 
 
-def test_polynomial_units_do_not_approximate_everything(rng):
+def test_polynomial_units_do_not_approximate_everything():
     x = np.linspace(-1, 1, 200)
-    units = (np.outer(x, rng.normal(size=100)) + rng.normal(size=100)) ** 2
-    assert np.linalg.matrix_rank(units) == 3
+    y = np.cos(5 * x)
+    best_quadratic = np.mean((np.polyval(np.polyfit(x, y, 2), x) - y) ** 2)
+    for width in [3, 100]:
+        squares = [gl.Layer(width, (0,), "linear", "radial-basis"), gl.Layer(1, (1,), "linear")]
+        fit = gl.train(gl.random_network(1, squares, rng=0), x, y, optimizer="lm")
+        assert fit.loss == pytest.approx(best_quadratic)

@@ -34,7 +34,8 @@ def test_growth_preserves_the_function(net, steps):
     np.testing.assert_allclose(grown(net, steps)(X), net(X), rtol=0, atol=1e-13)
 
 
-@given(networks, growths, st.sampled_from(["cg", "lbfgs"]))
+@pytest.mark.filterwarnings("ignore:the scale of the data")
+@given(networks, growths, st.sampled_from(["cg", "lbfgs", "lm"]))
 def test_frozen_stays_frozen(net, steps, optimizer):
     start = grown(net.freeze(), steps)
     options = {"optimizer": optimizer, "weight_decay": 0.1, "restarts": 1, "rng": 0, "max_iter": 5}
@@ -112,3 +113,20 @@ def test_a_reused_seed_grows_different_units(net):
     twice = gl.grow_breadth(gl.grow_breadth(net, rng=0), rng=0)
     assert len(np.unique(np.vstack(twice.weights[:3]), axis=0)) == 6
     assert gl.grow_breadth(net, rng=0) == gl.grow_breadth(net, rng=np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("grow", [gl.grow_breadth, gl.grow_depth])
+def test_a_growth_can_bend_an_adapted_linear_reference(grow, rng):
+    line = gl.from_weights([[[1.0, -1.0]]], [[0.0]])
+    adapted = gl.adapt(line, X, 2 * line(X) + 1, growth_only=True, rng=0).network
+    assert {layer.activation for layer in adapted.layers} == {"linear"}
+    y = np.tanh(2 * line(X))
+    assert gl.train(grow(adapted, 2, rng=0), X, y, optimizer="lm").loss < 1e-3 * y.var()
+
+
+def test_depth_leaves_a_pruned_bias_pruned(net):
+    pruned = net.with_parameters(np.where(np.arange(17) == 12, 0, net.parameters)).freeze()
+    assert gl.train(gl.grow_depth(pruned, rng=0), X, X[:, 0] + 3).network.biases[-1] == 0
+    asked = gl.grow_depth(pruned, free_bias=True, rng=0)
+    assert gl.train(asked, X, X[:, 0] + 3, max_iter=5).network.biases[-1] != 0
+    assert gl.grow_depth(net.freeze(), free_bias=False, rng=0).n_trainable == 6

@@ -118,8 +118,8 @@ def prune(
     parameters never change, but those that are not zero count toward `keep`. Where the Hessian H
     needs the slope of a step unit, tanh stands in for it.
 
-    Training leaves the zeros alone, unless you free them again: `unfreeze` frees them all, and
-    `grow_depth` frees the output bias. `with_trainable(network.parameters != 0)` frees the rest.
+    Training and growth leave the zeros alone. `unfreeze` frees them again, and
+    `with_trainable(network.parameters != 0)` frees everything else.
 
     Parameters
     ----------

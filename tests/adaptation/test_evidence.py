@@ -53,3 +53,13 @@ def test_a_finished_network_computes_what_its_stand_in_does(rng, output):
         moved = start.with_parameters(start.parameters + noise)
         expected = moved(change.inputs) * target.spread + target.centre
         np.testing.assert_allclose(change.finish(moved)(X), expected, atol=1e-9)
+
+
+def test_the_occam_factor_of_a_huge_problem_sums_over_blocks_of_rows(rng, monkeypatch):
+    X, net, decay = rng.normal(size=(20, 30)), gl.mlp([30, 1], rng=0), 0.05
+    exact = search.occam(net, X, "mse", decay)
+    monkeypatch.setattr(search, "LARGEST_MATRIX", 8)
+    blocks = [np.eye(len(B)) + (1 + B @ B.T) / (20 * decay) for B in (X[:8], X[8:16], X[16:])]
+    bound = search.occam(net, X, "mse", decay)
+    assert bound == pytest.approx(sum(np.linalg.slogdet(B).logabsdet for B in blocks) / 2)
+    assert exact < bound

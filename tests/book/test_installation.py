@@ -46,8 +46,9 @@ def wheel(repository):
     return next(repository.parent.glob("*.whl"))
 
 
-def test_the_wheel_holds_no_solution(wheel, leaks):
+def test_the_wheel_holds_its_types_and_no_solution(wheel, leaks):
     with ZipFile(wheel) as files:
+        assert "growlib/py.typed" in files.namelist()
         assert not [name for name in files.namelist() if "/source/" in name]
         assert leaks("".join(files.read(name).decode() for name in files.namelist())) == []
 

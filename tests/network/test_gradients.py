@@ -5,6 +5,7 @@ import pytest
 from sklearn import metrics
 
 import growlib as gl
+from growlib.network.units import quick_tanh
 
 SMOOTH = ["tanh", "logistic", "relu", "linear", "softmax"]
 KINDS = ["quasi-linear", "radial-basis", "product"]
@@ -98,3 +99,10 @@ def test_log_loss_keeps_its_slope_when_saturated():
     net = gl.from_weights([[[0]]], [[-600]], output="tanh")
     value, gradient = gl.loss_and_gradient(net, [0], [0.9], loss="log")
     assert (value, gradient[0]) == (1200, -2)
+
+
+def test_the_trainers_tanh_is_tanh():
+    z = np.concatenate([np.linspace(-30, 30, 1001), [-np.inf, -1e300, 1e-300, 1e300, np.inf]])
+    expected = np.tanh(z)
+    quick_tanh(z)
+    np.testing.assert_allclose(z, expected, rtol=0, atol=5e-16)

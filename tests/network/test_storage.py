@@ -117,3 +117,17 @@ def test_saving_again_keeps_a_private_file_private(path, net):
     before = path.stat().st_mode
     gl.save(net, path)
     assert (gl.load(path), path.stat().st_mode) == (net, before)
+
+
+def test_a_read_only_file_is_kept_and_named(path, net):
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match=r"read-only.*model\.npz"):
+        gl.save(net, path)
+    assert gl.load(path) == sample_network()
+
+
+def test_an_error_names_the_users_path_and_not_the_draft(net, tmp_path):
+    (folder := tmp_path / "models").mkdir()
+    with pytest.raises(OSError, match="models") as caught:
+        gl.save(net, folder)
+    assert (caught.value.filename, caught.value.filename2) == (str(folder), None)

@@ -5,6 +5,7 @@ from matplotlib.colors import to_hex
 
 import growlib as gl
 from growlib import plot, tasks
+from growlib.plot import plane
 
 
 def test_the_diagram_tells_frozen_from_trainable():
@@ -97,3 +98,14 @@ def test_an_overlay_keeps_the_limits():
     ax = plot.field(tasks.trough, limit=3)
     plot.samples([[2, 2]], [1], plot.boundary(tasks.disc, plot.lines([[1, 0]], [0], ax)))
     assert ax.axis() == (-3, 3, -3, 3)
+
+
+@pytest.mark.parametrize("output", ["step", "tanh", "linear", "logistic", "relu", "softmax"])
+def test_cells_are_coloured_by_class_whatever_the_output(output):
+    outgoing = [[1.0], [-1.0]] if output == "softmax" else [[1.0]]
+    net = gl.from_weights([[[1, 0]], outgoing], [[0], [0] * len(outgoing)], "step", output)
+    painted = {
+        patch.get_xy()[:, 0].mean() > 0: to_hex(patch.get_facecolor()).upper()
+        for patch in plot.cells(gl.network_cells(net)).patches
+    }
+    assert painted == {True: plane.PALE_BLUE, False: plane.PALE_ORANGE}

@@ -47,3 +47,18 @@ def test_misses_refuses_labels_that_share_a_sign(labels):
 @pytest.mark.parametrize("y", [[2, 2, 2], [0.9, 0.9, 0.9], [0.5, 1, 2], [1, 2, -3]])
 def test_misses_takes_one_class_and_signed_values(y):
     assert tasks.misses([-1, 1, np.sign(y[2])], y) == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "shape"),
+    [(lambda X: X[:, :1], (2,)), (lambda X: X, (2, 2)), (lambda X: list(X[:, 0]), (2,))],
+)
+def test_a_sample_has_a_label_or_a_row_for_each_point(rule, shape):
+    X, y = tasks.sample(rule, 2, rng=0, noise=0.01)
+    assert y.shape == shape
+    np.testing.assert_allclose(y, np.reshape(rule(X), shape), atol=0.01)
+
+
+def test_a_rule_that_labels_other_points_is_refused():
+    with pytest.raises(ValueError, match=r"each of 5 points, found \(2, 5\)"):
+        tasks.sample(lambda X: X.T, 5, rng=0)

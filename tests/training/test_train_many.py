@@ -18,7 +18,7 @@ def assert_same(fits, others):
     assert [fit.status for fit in fits] == [fit.status for fit in others]
 
 
-@pytest.mark.parametrize("optimizer", ["lbfgs", "cg"])
+@pytest.mark.parametrize("optimizer", ["lbfgs", "cg", "lm"])
 def test_a_batch_gives_exactly_what_a_loop_gives(batch, optimizer, rng):
     nets, Xs, ys = batch
     each = {
@@ -68,7 +68,7 @@ def test_the_size_of_a_batch_does_not_matter(batch, monkeypatch):
     assert_same(gl.train_many(*batch, max_iter=30), together)
 
 
-@pytest.mark.parametrize("optimizer", ["lbfgs", "cg"])
+@pytest.mark.parametrize("optimizer", ["lbfgs", "cg", "lm"])
 def test_a_diverging_network_leaves_the_others_alone(batch, optimizer):
     nets, Xs, ys = batch
     nets, Xs, ys = nets * 2, np.tile(Xs, (2, 1, 1)), np.tile(ys, (2, 1))
