@@ -11,6 +11,7 @@ import sys
 from functools import reduce
 from importlib import import_module
 from operator import attrgetter
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -102,3 +103,7 @@ def test_an_assignment_can_still_forbid_a_module_by_its_old_name():
     with pytest.raises(NotOwnWorkError):
         own_work(lambda: gl.mlp([2, 1], rng=0), "growlib.builders")()
     assert own_work(lambda: tasks.parity(2), "growlib.tasks")()  # it was in `synthesis`
+
+
+def test_an_answer_that_tries_an_optional_import_is_still_its_own_work():
+    assert own_work(lambda: find_spec("an_optional_package") is None)()

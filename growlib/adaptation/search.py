@@ -63,6 +63,7 @@ def _half_log_det(matrix: Array) -> float:
 # The decay is one of these over n, so that the prior does not depend on the size of the sample.
 PRIOR_STRENGTHS = 10.0 ** np.arange(1, -5, -1)
 FOLDS = 5
+LM_MATRIX, LM_JACOBIAN = 100, 250_000  # the side of the one, and the entries of the other
 
 
 class Tuned(NamedTuple):
@@ -118,8 +119,12 @@ def _problem(change: Change, target: Target, start: Network, decay: float) -> Pr
 
 
 def _settings(change: Change, target: Target) -> Settings:
-    max_iter = 400 if change.kind == "scratch" else 150  # scratch has furthest to go
-    return Settings(target.loss, "lbfgs", max_iter, tol=1e-5)
+    """Levenberg–Marquardt needs a fifth of the steps, but each output costs it a backward pass."""
+    smaller, larger = sorted([change.starts[0].n_trainable, target.y.size])
+    cheap = target.y.shape[1] == 1 and smaller <= LM_MATRIX and smaller * larger <= LM_JACOBIAN
+    steps = 400 if change.kind == "scratch" else 150  # scratch has furthest to go
+    optimizer, steps = ("lm", steps // 5) if cheap else ("lbfgs", steps)
+    return Settings(target.loss, optimizer, steps, tol=1e-5)
 
 
 # --- Choose among the steps, preferring the smaller change when the data cannot tell.

@@ -33,6 +33,8 @@ def own_work(function: Callable[..., Any], forbidden: str = "growlib") -> Callab
 
         def watch(frame: FrameType, event: str, _: object) -> None:
             module = frame.f_globals.get("__name__")
+            if module == home.__module__:  # Python consults it for any import that fails
+                return
             if event == "call" and f"{module}.".startswith(f"{forbidden}."):
                 called.append(f"{module}.{frame.f_code.co_name}")
 
