@@ -8,10 +8,17 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", VECLIB_MAXIMUM_
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
-from benchmarks import adaptation, chapters, greedy, peers, scaling
+from benchmarks import adaptation, chapters, greedy, peers, processor, scaling
 
 GROUPS = {
-    "training": [peers.many_networks, peers.one_network, scaling.time_taken, scaling.memory],
+    "training": [
+        peers.many_networks,
+        peers.many_half_discs,
+        peers.one_network,
+        processor.without_avx512,
+        scaling.time_taken,
+        scaling.memory,
+    ],
     "greedy": [greedy.error_and_time, greedy.wide_random_features, greedy.cost_of_a_step],
     "adapt": [adaptation.against_a_grid_search],
     "chapters": [chapters.execution_times],
@@ -21,5 +28,6 @@ if __name__ == "__main__":
     names = sys.argv[1:] or list(GROUPS)
     if not set(names) <= set(GROUPS):
         sys.exit(f"usage: python -m benchmarks [{' | '.join(GROUPS)}]")
+    print("NumPy's vector instructions:", *processor.in_use())
     for report in [report for name in names for report in GROUPS[name]]:
         print(f"\n{report.__doc__}\n\n{report()}", flush=True)

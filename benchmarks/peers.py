@@ -11,11 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
 import growlib as gl
-from benchmarks.workload import ITERATIONS, Workload, best_times, workload
+from benchmarks.workload import ITERATIONS, Workload, best_times, half_disc, workload
 from growlib.checks import Array
-from growlib.network.units import ACTIVATIONS
+from growlib.network.units import FOR_TRAINING
 
 PEER = "scikit-learn, in a loop"
+LONGEST = {"lm": ITERATIONS // 2, "lbfgs": 2 * ITERATIONS}  # the untimed runs' iterations
 
 
 class Entrant(NamedTuple):
@@ -24,31 +25,40 @@ class Entrant(NamedTuple):
 
 
 def many_networks() -> gl.Table:
-    """128 networks of shape 2-10-1, on 100 samples each"""
+    """128 networks of shape 2-10-1, on 100 samples each of the wave"""
     work = workload(128, 100)
-    entrants = {PEER: scikit_learn(work)}
-    goal = float(np.median(entrants[PEER].run()))
-    entrants["train_many"] = growlib_batch(work, iterations_to(goal, growlib_histories(work)))
-    entrants["train_many, equal iterations"] = growlib_batch(work, ITERATIONS)
+    entrants, goal = field(work, batch, "train_many")
+    entrants["train_many, lbfgs, equal iterations"] = batch(work, "lbfgs", ITERATIONS)
     if find_spec("optax"):
         from benchmarks.jax_peer import compiled
 
         needed = iterations_to(goal, compiled(work, 2 * ITERATIONS)())
         run = compiled(work, needed)
         entrants["JAX, jit(vmap), compiled already"] = Entrant(needed, lambda: run()[:, -1])
-    return race(entrants, {"train_many's tanh calls alone": tanh_alone(entrants["train_many"])})
+    return race(entrants, {"lbfgs's tanh calls alone": tanh_alone(entrants["train_many, lbfgs"])})
+
+
+def many_half_discs() -> gl.Table:
+    """The same, on the half disc"""
+    return race(field(half_disc(128, 100), batch, "train_many")[0], {})
 
 
 def one_network() -> gl.Table:
-    """One network at a time on 5000 samples, for 9 samples"""
-    work = workload(9, 5000)
-    peer = scikit_learn(work)
-    needed = iterations_to(float(np.median(peer.run())), growlib_histories(work))
+    """One network at a time on 5000 samples of the wave, for 9 samples"""
+    return race(field(workload(9, 5000), loop, "train")[0], {})
 
-    def loop() -> list[float]:
-        return [gl.train(*one, max_iter=needed, tol=0).loss for one in zip(*work, strict=True)]
 
-    return race({PEER: peer, "train, in a loop": Entrant(needed, loop)}, {})
+def field(
+    work: Workload, enter: Callable[[Workload, str, int], Entrant], name: str
+) -> tuple[dict[str, Entrant], float]:
+    """The peer, and each optimiser with just enough iterations to reach its loss; and that loss."""
+    entrants = {PEER: scikit_learn(work)}
+    goal = float(np.median(entrants[PEER].run()))
+    for optimizer, longest in LONGEST.items():
+        fits = gl.train_many(*work, optimizer=optimizer, max_iter=longest, tol=0)
+        histories = np.array([np.pad(f.history, (0, longest - f.n_iter), "edge") for f in fits])
+        entrants[f"{name}, {optimizer}"] = enter(work, optimizer, iterations_to(goal, histories))
+    return entrants, goal
 
 
 def race(entrants: dict[str, Entrant], limits: dict[str, Callable[[], object]]) -> gl.Table:
@@ -57,7 +67,7 @@ def race(entrants: dict[str, Entrant], limits: dict[str, Callable[[], object]]) 
     rows = []
     for name, time in times.items():
         outcome = [entrants[name].iterations, f"{losses[name]:.5f}"] if name in losses else ["", ""]
-        rows.append([name, *outcome, f"{time:.2f}", f"{times[PEER] / time:.1f}"])
+        rows.append([name, *outcome, f"{time:.3g}", f"{times[PEER] / time:.1f}"])
     return gl.Table(["", "iterations", "median loss", "seconds", "times as fast"], rows)
 
 
@@ -69,16 +79,15 @@ def iterations_to(goal: float, histories: Array) -> int:
     return int(reached[0])
 
 
-def growlib_histories(work: Workload) -> Array:
-    longest = 2 * ITERATIONS
-    fits = gl.train_many(*work, max_iter=longest, tol=0)
-    return np.array([np.pad(fit.history, (0, longest - fit.n_iter), "edge") for fit in fits])
+def batch(work: Workload, optimizer: str, iterations: int) -> Entrant:
+    options = {"optimizer": optimizer, "max_iter": iterations, "tol": 0}
+    return Entrant(iterations, lambda: [fit.loss for fit in gl.train_many(*work, **options)])
 
 
-def growlib_batch(work: Workload, iterations: int) -> Entrant:
-    return Entrant(
-        iterations, lambda: [fit.loss for fit in gl.train_many(*work, max_iter=iterations, tol=0)]
-    )
+def loop(work: Workload, optimizer: str, iterations: int) -> Entrant:
+    options = {"optimizer": optimizer, "max_iter": iterations, "tol": 0}
+    problems = list(zip(*work, strict=True))
+    return Entrant(iterations, lambda: [gl.train(*one, **options).loss for one in problems])
 
 
 def scikit_learn(work: Workload) -> Entrant:
@@ -98,18 +107,18 @@ def scikit_learn(work: Workload) -> Entrant:
 
 def tanh_alone(entrant: Entrant) -> Callable[[], None]:
     """A job that makes as many tanh calls as the entrant does, of the same sizes."""
-    sizes, tanh = [], ACTIVATIONS["tanh"]
+    sizes, tanh = [], FOR_TRAINING["tanh"]
 
     def counted(z: Array) -> None:
         sizes.append(z.size)
         tanh.forward(z)
 
-    with patch.dict(ACTIVATIONS, tanh=tanh._replace(forward=counted)):
+    with patch.dict(FOR_TRAINING, tanh=tanh._replace(forward=counted)):
         entrant.run()
-    z, h = np.random.default_rng(0).normal(size=(2, max(sizes)))
+    z = np.random.default_rng(0).normal(size=max(sizes))
 
     def job() -> None:
         for size in sizes:
-            np.tanh(z[:size], out=h[:size])
+            tanh.forward(z[:size])
 
     return job

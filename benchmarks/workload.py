@@ -26,6 +26,12 @@ def workload(networks: int, samples: int, seed: int = 0) -> Workload:
     return Workload([gl.mlp([2, 10, 1], rng=rng) for _ in range(networks)], Xs, ys)
 
 
+def half_disc(networks: int, samples: int) -> Workload:
+    """The same networks and points, with the half disc's labels."""
+    work = workload(networks, samples)
+    return work._replace(ys=np.array([gl.tasks.half_disc(X) for X in work.Xs]))
+
+
 def best_times(jobs: Mapping[str, Callable[[], object]], rounds: int = 3) -> dict[str, float]:
     """The fastest time for each job. They take turns, so a busy spell slows them all."""
     best = dict.fromkeys(jobs, np.inf)
