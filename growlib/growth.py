@@ -62,7 +62,8 @@ def grow_depth(
     """
     checks.instance("network", network, Network)
     layer = Layer(units, network.layers[-1].sources, _or_inherited(activation, kind, network), kind)
-    not_pruned = network.biases[-1] != 0
+    # No training can move the bias of a step output, whose weights are set by hand.
+    not_pruned = (network.biases[-1] != 0) | (network.layers[-1].activation == "step")
     freed = not_pruned if free_bias is None else bool(free_bias)
     return _attach_at_random(network, layer, freed, scale, outgoing_scale, rng)
 

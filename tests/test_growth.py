@@ -130,3 +130,8 @@ def test_depth_leaves_a_pruned_bias_pruned(net):
     asked = gl.grow_depth(pruned, free_bias=True, rng=0)
     assert gl.train(asked, X, X[:, 0] + 3, max_iter=5).network.biases[-1] != 0
     assert gl.grow_depth(net.freeze(), free_bias=False, rng=0).n_trainable == 6
+
+
+def test_a_step_network_built_by_hand_gets_its_zero_bias_freed():
+    by_hand = gl.from_weights([np.eye(2), np.eye(2)], np.zeros((2, 2)), "step", "step").freeze()
+    assert gl.grow_depth(by_hand, rng=0).n_trainable == 3 + 2 + 2
