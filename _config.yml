@@ -31,6 +31,7 @@ sphinx:
     - sphinx-mathjax-offline
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
+    - sphinx.ext.viewcode
   local_extensions:
     chapter_outputs: book/_extensions
     citation_roles: book/_extensions
