@@ -4,12 +4,17 @@ UV ?= $(or $(shell command -v uv),.tools/bin/uv)
 RUN = $(UV) run --frozen --extra book
 NEEDS_UV = $(filter .tools/%,$(UV))
 
-.PHONY: book pdf test test-browser test-versions lab lint notebooks benchmark clean
+# uv compiles nothing, so with this set, each process would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: book pdf test test-fast test-browser test-versions lab lint notebooks benchmark clean
 .PHONY: assignments unpack grade mark report
 
 # Without --all, a chapter that has not changed would keep the numbers of an older growlib.
 book: $(NEEDS_UV)
+	@rm -f _build/passed
 	$(RUN) jupyter-book build . --all --warningiserror --nitpick --keep-going
+	@touch _build/passed
 
 # Needs XeLaTeX. docs/contributing.md lists the packages.
 pdf: $(NEEDS_UV)
@@ -17,14 +22,21 @@ pdf: $(NEEDS_UV)
 	LATEXMKOPTS="-halt-on-error -interaction=nonstopmode" \
 	  $(RUN) jupyter-book build . --builder pdflatex --all --warningiserror --nitpick --keep-going
 
+# A worker for each core, with one thread each. A file's tests share their fixtures.
+ON_EVERY_CORE = -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+test test-fast test-versions: export OMP_NUM_THREADS = 1
+LIBRARY_TESTS = pytest -q -o addopts= tests --ignore=tests/book --ignore=tests/course
+
 test: $(NEEDS_UV)
-	$(RUN) pytest $(PYTEST_ARGS)
+	$(RUN) pytest $(ON_EVERY_CORE) $(PYTEST_ARGS)
+
+test-fast: $(NEEDS_UV)
+	$(RUN) $(LIBRARY_TESTS) $(ON_EVERY_CORE) -m "not slow" $(PYTEST_ARGS)
 
 test-browser: $(NEEDS_UV)
 	$(RUN) pytest tests/book -m browser
 
 # The library's tests, on the oldest and a recent Python, and at the oldest dependencies.
-LIBRARY_TESTS = pytest -q -o addopts= tests --ignore=tests/book --ignore=tests/course
 test-versions: $(NEEDS_UV)
 	$(UV) venv --quiet --clear --python 3.11 _build/oldest
 	$(UV) pip install --quiet --python _build/oldest --resolution lowest-direct -e . --group test

@@ -10,8 +10,8 @@ import subprocess
 import sys
 from functools import reduce
 from importlib import import_module
-from operator import attrgetter
 from importlib.util import find_spec
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np

@@ -47,6 +47,7 @@ assert "matplotlib" in sys.modules
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+@pytest.mark.slow
 def test_help_works_without_scikit_learn():
     program = "import sys; sys.modules['sklearn'] = None; import growlib; help(growlib)"
     shown = subprocess.run([sys.executable, "-X", "utf8", "-c", program], capture_output=True)

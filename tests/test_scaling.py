@@ -30,6 +30,7 @@ def test_rounding_is_no_input_to_a_greedy_search(with_rounding):
 @pytest.mark.parametrize(
     "build", [synthesis.cascade_correlation, synthesis.entropic_synthesis, synthesis.boost]
 )
+@pytest.mark.slow
 def test_rounding_is_no_input_to_a_synthesis(build, with_rounding):
     X = with_rounding
     assert build(X, np.sign(X[:, 1] * X[:, 2]), rng=0).solved

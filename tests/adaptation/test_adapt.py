@@ -34,6 +34,7 @@ def disc():
         (lambda X: tasks.trough(X) + np.tanh(4 * X[:, 0] - 2 * X[:, 1]), {"breadth"}),
     ],
 )
+@pytest.mark.slow
 def test_it_usually_finds_the_change_that_made_the_target(trough, rule, kinds):
     results = [gl.adapt(trough, *tasks.sample(rule, 40, s, noise=0.2), rng=s) for s in range(3)]
     assert sum(result.chosen.kind in kinds for result in results) >= 2

@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Thread
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
@@ -41,16 +42,25 @@ class QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
-@pytest.fixture(scope="module")
-def site(browser, build):
-    """The address of the built book, which is rebuilt if a source is newer."""
-    html = ROOT / "_build/html"
+@pytest.fixture(scope="session")
+def built(build):
+    """The folder of the built book, which is rebuilt if a source is newer."""
+    folder = ROOT / "_build"
     sources = [*ROOT.glob("_*.yml"), *ROOT.glob("growlib/**/*.py"), *ROOT.glob("book/**/*.*")]
     changed = max(path.stat().st_mtime for path in sources if path.suffix != ".pyc")
-    last_written = html / "searchindex.js"
-    if not last_written.exists() or last_written.stat().st_mtime < changed:
-        result = build(ROOT)
-        assert result.returncode == 0, result.stdout + result.stderr
+    passed = folder / "passed"  # a build that fails on a warning still writes its pages
+    with FileLock(folder / "build.lock"):  # one worker builds, and the others wait
+        if not passed.exists() or passed.stat().st_mtime < changed:
+            result = build(ROOT)
+            assert result.returncode == 0, result.stdout + result.stderr
+            passed.touch()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def site(browser, built):
+    """The address of the built book."""
+    html = built / "html"
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=html)) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"

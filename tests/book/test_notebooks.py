@@ -51,3 +51,13 @@ def test_no_label_is_used_twice():
     labels = Counter(re.findall(r":label: (\S+)", "\n".join(cell.source for cell in cells)))
     assert labels
     assert [label for label, count in labels.items() if count > 1] == []
+
+
+def test_every_source_file_that_the_text_names_exists():
+    pages = [*BOOK.glob("*.ipynb"), *BOOK.glob("appendices/*.md"), *BOOK.parent.glob("docs/*.md")]
+    text = "\n".join(path.read_text("utf-8") for path in pages)
+    folders = [BOOK.parent / name for name in ["growlib", "book", "tests", "tools", "benchmarks"]]
+    files = [path.as_posix() for folder in folders for path in folder.rglob("*.py")]
+    named = set(re.findall(r"`([\w/]+\.py)`", text))
+    assert named
+    assert [name for name in named if not any(f.endswith(f"/{name}") for f in files)] == []

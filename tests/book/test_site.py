@@ -79,3 +79,11 @@ def serious_violations(page, **options):
         for node in violation["nodes"]
         if node["impact"] in ("serious", "critical")
     ]
+
+
+@pytest.mark.parametrize("name", ["train", "Network", "greedy.approximate", "plot.cells"])
+def test_the_reference_links_to_the_source(visit, name):
+    page, _ = visit("book/appendices/api.html")
+    page.locator(f"[id='growlib.{name}'] .viewcode-link").click()
+    page.wait_for_url("**/_modules/**")
+    assert f" {name.split('.')[-1]}" in page.locator(".viewcode-block:target").text_content()

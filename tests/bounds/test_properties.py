@@ -67,6 +67,7 @@ def test_inverses_round_trip(name, data, delta):
 )
 @settings(max_examples=8)
 @given(data=st.data(), factor=st.floats(1.01, 1.5))
+@pytest.mark.slow
 def test_monotone_in_every_argument(formula, typical, data, factor):
     arguments = data.draw(near(typical))
     before = formula(**arguments)

@@ -35,6 +35,7 @@ def trained(rng):
     return gl.train(gl.mlp([1, 1], output="tanh", rng=0), x, y, loss="log").network, x, y
 
 
+@pytest.mark.slow
 def test_certificates_hold_as_often_as_they_promise(rng):
     delta, samples = 0.3, [noisy_threshold(rng, 100) for _ in range(40)]
     start = gl.mlp([1, 1], output="tanh", rng=0)
@@ -104,6 +105,7 @@ def test_pac_bayes_pays_for_its_priors_and_its_draws(trained):
     assert 200 * kl(corrected, found.risk) == pytest.approx(float(KL) + log(2 * sqrt(200) / 0.02))
 
 
+@pytest.mark.slow
 def test_the_five_parameter_growth_beats_the_constant_classifier(rng):
     blank, options = gl.mlp([2, 10, 1], output="tanh", rng=0), {"loss": "log"}
     big = tasks.sample(tasks.disc, 5000, rng)

@@ -47,6 +47,7 @@ def regressor():
 
 
 @parametrize_with_checks([GrowingClassifier(), GrowingRegressor()])
+@pytest.mark.slow
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
@@ -87,6 +88,7 @@ def test_a_search_over_a_pipeline_keeps_the_reference():
 
 
 @pytest.mark.parametrize("names", [NAMES, NAMES.astype(object), np.array([7, -3, 100, 0])])
+@pytest.mark.slow
 def test_a_missing_class_is_kept_while_a_new_one_is_learnt(names):
     X, which = blobs([0, 1, 3], 45, shift=0.3)
     model = GrowingClassifier(classifier([0, 1, 2], names), random_state=0).fit(X, names[which])

@@ -46,6 +46,7 @@ def test_the_bound_is_nearly_attained_by_orthogonal_units():
 
 @pytest.mark.parametrize("scheme", ["convex", "relaxed"])
 @pytest.mark.parametrize("q", [1.1, 1.5, 2, 4, 10])
+@pytest.mark.slow
 def test_the_rate_in_lq(hull, scheme, q):
     X, f, G = hull
     errors = greedy.approximate(X, f(X), len(N), scheme, q=q, weight_bound=3, dictionary=f).errors
@@ -64,6 +65,7 @@ def test_slack_adds_its_weighted_sum_to_the_bound(hull):
     assert np.all(errors <= exact + np.cumsum(N * slack) / N)
 
 
+@pytest.mark.slow
 def test_independent_draws_give_the_variance_over_n(hull):
     X, f, _ = hull
     runs = [greedy.approximate(X, f(X), 16, "random", mixture=f, rng=s) for s in range(400)]
@@ -94,6 +96,7 @@ def test_a_target_outside_the_hull_is_never_reached(rng):
     assert errors[-1] < 2.01
 
 
+@pytest.mark.slow
 def test_a_convex_step_does_no_more_work_late_than_early(rng, monkeypatch):
     X, values_seen = rng.uniform(-1, 1, (200, 2)), []
     directions = Line.directions
@@ -123,6 +126,7 @@ def ridges(X):
 
 @pytest.mark.parametrize(("target", "d", "goal"), [(bump, 2, 0.004), (ridges, 8, 0.05)])
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_64_orthogonal_units_are_accurate_on_fresh_points(target, d, goal, seed):
     X, fresh = np.split(np.random.default_rng(seed).uniform(-1, 1, (11_500, d)), [1500])
     network = greedy.approximate(X, target(X), 64, scheme="orthogonal", rng=seed).network

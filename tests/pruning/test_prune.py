@@ -55,6 +55,7 @@ def test_magnitude_keeps_the_largest_unchanged(data):
 
 
 @pytest.mark.parametrize(("output", "loss"), [("tanh", "mse"), ("logistic", "log")])
+@pytest.mark.slow
 def test_monk_1_survives_with_20_parameters(output, loss):
     everything, truth = monks.everything()
 
@@ -111,6 +112,7 @@ def test_frozen_parameters_count_and_never_change(method, net, data):
 
 @pytest.mark.parametrize("output", ["linear", "tanh", "logistic", "relu", "softmax", "step"])
 @pytest.mark.parametrize("hidden", ["tanh", "relu", "step"])
+@pytest.mark.slow
 def test_the_surgeon_does_least_harm_whatever_the_units(hidden, output, rng):
     losses = {"magnitude": 0.0, "obs": 0.0}
     for _ in range(3):

@@ -7,6 +7,7 @@ from growlib import tasks
 distributed = pytest.importorskip("distributed")
 
 
+@pytest.mark.slow
 def test_a_study_gives_the_same_bits_on_a_dask_cluster(net):
     def task(rng):
         return *tasks.sample(tasks.trough, 20, rng), *tasks.sample(tasks.trough, 50, rng)

@@ -13,6 +13,7 @@ from growlib.synthesis.single_units import DECAY, Candidates, fit_output, with_o
 SPIRALS = synthesis.two_spirals()
 
 
+@pytest.mark.slow
 def test_the_spirals_are_solved_in_20_of_20_seeds_with_12_units_or_fewer_on_average():
     X, y = SPIRALS
     results = [cascade_correlation(X, y, max_units=30, rng=seed) for seed in range(20)]
@@ -21,6 +22,7 @@ def test_the_spirals_are_solved_in_20_of_20_seeds_with_12_units_or_fewer_on_aver
 
 
 @pytest.mark.parametrize("bits", range(2, 9))
+@pytest.mark.slow
 def test_parity_is_solved_with_fewer_units_than_bits(bits):
     X, y = synthesis.parity(bits)
     for seed in range(3):

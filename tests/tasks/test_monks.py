@@ -59,6 +59,7 @@ def test_the_rule_agrees_with_the_original_files(name, size):
 
 
 @needs_the_files
+@pytest.mark.slow
 def test_the_surgeon_keeps_20_parameters_perfect_on_the_original_split():
     (cases, classes), (rows, y) = monks.everything(), original("monks-1.train")
     starts = [gl.mlp([17, 3, 1], output="tanh", rng=seed) for seed in range(20)]
