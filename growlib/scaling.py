@@ -8,19 +8,23 @@ ROUNDING = 1e-12  # a column that varies by less than this share of its size is 
 
 
 class Scaling:
-    """`standardised` is (X − centre) × stretch. A constant column has no stretch, so it is zero."""
+    """`standardised` is (X − centre) × stretch. A constant column has no stretch, so it is zero.
 
-    def __init__(self, X: Array) -> None:
+    No column is divided by less than its `least_spread`.
+    """
+
+    def __init__(self, X: Array, least_spread: Array | float = 0.0) -> None:
         size = np.abs(X).max(axis=0).clip(np.finfo(float).tiny)
         bounded = X / size  # so that the variance cannot overflow
         self.varies = np.ptp(bounded, axis=0) > ROUNDING
-        gain = self.varies / np.where(self.varies, bounded.std(axis=0), 1)
+        floor = least_spread / np.where(self.varies, size, 1)
+        gain = self.varies / np.where(self.varies, np.maximum(bounded.std(axis=0), floor), 1)
         self.standardised = (bounded - bounded.mean(axis=0)) * gain
         self.centre, self.stretch = size * bounded.mean(axis=0), gain / size
 
     @property
     def spread(self) -> Array:
-        """Each column's standard deviation, which is zero if it is constant."""
+        """What each column is divided by, which is zero if it is constant."""
         spread: Array = self.varies / np.where(self.varies, self.stretch, 1)
         return spread
 

@@ -22,6 +22,7 @@ from growlib.training.problems import make_problem
 # --- The target sample, and the units in which a change to the reference is measured.
 
 
+NARROWEST = 0.7  # the least unit for a column, as a share of the usual one
 CALM = 4.0  # log loss has almost no gradient at pre-activations much larger than this
 
 
@@ -55,8 +56,29 @@ class Target:
             signals = [self.X, *self.reference.hidden(self.X)]
             no_columns = self.X[:, :0]  # what is left if there are no sources
             columns = np.hstack([no_columns, *(signals[source] for source in sources)])
-            self._scalings[sources] = Scaling(columns)
+            floors = [self._least_spread(source, signals[source]) for source in sources]
+            self._scalings[sources] = Scaling(columns, np.concatenate([[], *floors]))
         return self._scalings[sources]
+
+    def _least_spread(self, source: int, signal: Array) -> Array:
+        """A small sample can hide how widely a column varies, so its own spread is no safe unit.
+
+        Hidden units are alike, and share one. A column of X may be in units of its own, so it is
+        raised only as far as both the other columns and the reference's weights on it suggest.
+        """
+        spread = Scaling(signal).spread
+        if not spread.any():
+            return spread
+        if source:
+            return np.full(len(spread), np.sqrt(np.mean(spread[spread > 0] ** 2)))
+        architecture = self.reference.architecture
+        matrices = architecture.split(self.reference.parameters)
+        on_X = [matrices[i][:, architecture.columns[i][0]] for i in architecture.readers[0]]
+        weight = np.linalg.norm(np.vstack(on_X), axis=0)
+        influence = np.median((spread * weight)[spread > 0])
+        expected = influence / np.where(weight > 0, weight, np.inf)
+        floor: Array = NARROWEST * np.minimum(np.median(spread[spread > 0]), expected)
+        return floor
 
     def in_units_of_y(self, output_matrix: Array) -> Array:
         """Turn an output layer that predicts `goal` into one that predicts y."""

@@ -144,12 +144,13 @@ def occam(
     repairs = checks.count("repairs", repairs, least=0)
     hopeful = risk_bound(r_hat=0) < min(risk_bound(r_hat=wrong / mistakes.m).min(), ALL_BUT_ONE)
     if hopeful.any():
-        offsets[hopeful], wrong[hopeful] = repair(
+        offsets[hopeful], _ = repair(
             offsets[hopeful],
             list(compress(grids, hopeful)),
-            lambda offsets: mistakes(centre + offsets),
+            lambda offsets: mistakes(centre + offsets, rough=True),
             repairs,
         )
+        wrong = mistakes(centre + offsets)
     risks = risk_bound(r_hat=wrong / mistakes.m)
     best = risks.argmin()
     risk, r_hat = float(risks[best]), float(wrong[best] / mistakes.m)

@@ -7,6 +7,7 @@ from growlib import checks
 from growlib.checks import Array
 from growlib.network import Network
 from growlib.network.propagation import Propagation
+from growlib.network.units import ACTIVATIONS, FOR_RANKING
 from growlib.training.objective import check_classes, live_layers
 
 BATCH_FLOATS = 100_000
@@ -28,14 +29,18 @@ class Mistakes:
         check_classes("y", self.y, "tanh" if signed else output, purpose="a certificate")
         checks.floats("the network's output", network(self.X))
 
-    def __call__(self, thetas: Array) -> Array:
-        """The number of examples that each row of `thetas`, (n, n_trainable), gets wrong."""
+    def __call__(self, thetas: Array, rough: bool = False) -> Array:
+        """The number of examples that each row of `thetas`, (n, n_trainable), gets wrong.
+
+        A `rough` count may guide a search, but must not go into a certificate.
+        """
         architecture, live = self.network.architecture, live_layers(self.network)
         size = min(len(thetas), max(1, BATCH_FLOATS // (self.m * sum(architecture.widths))))
         parameters = np.tile(self.network.parameters, (size, 1))
         matrices = architecture.split(parameters)  # views, which follow the parameters
-        propagation = Propagation(architecture, np.broadcast_to(self.X, (size, *self.X.shape)))
-        propagation.forward(matrices, range(len(matrices)))  # frozen layers are done once
+        X = np.broadcast_to(self.X, (size, *self.X.shape))
+        propagation = Propagation(architecture, X, FOR_RANKING if rough else ACTIVATIONS)
+        propagation.forward(matrices, [i for i in range(len(matrices)) if i not in live])  # once
 
         counts = []
         for start in range(0, len(thetas), size):

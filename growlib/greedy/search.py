@@ -8,7 +8,7 @@ import numpy as np
 import scipy  # loads scipy.optimize only when it is first used
 
 from growlib.checks import Array
-from growlib.network.units import FOR_TRAINING
+from growlib.network.units import FOR_RANKING, FOR_TRAINING
 from growlib.scaling import Scaling
 
 # --- The question that every greedy step asks of a unit: how far along this line should we go?
@@ -187,6 +187,7 @@ class Search:
         rng: np.random.Generator,
     ) -> None:
         self.activation, self.rng = FOR_TRAINING[activation], rng
+        self.rough = FOR_RANKING[activation]
         self.candidates, self.starts, self.gentleness = candidates, starts, gentleness
         self.signs = (1.0,) if activation == "tanh" else (1.0, -1.0)  # −tanh is another tanh
         self.scaling = Scaling(X)
@@ -197,7 +198,7 @@ class Search:
         """With some slack, a descent stops once an iteration gains less than that."""
         pool, before = self._pool(), float(norm(line.target, line.q))
         parts = blocks(len(pool), len(line.target))
-        promise = np.hstack([line.screen(self._values(pool[rows])) for rows in parts])
+        promise = np.hstack([line.screen(self._values(pool[rows], rough=True)) for rows in parts])
         units = pool[np.argsort(-promise * self._discount(pool))[: max(self.starts, 1)]]
         if self.starts:
             units = np.array([self._descend(unit, line, before, slack) for unit in units])
@@ -207,9 +208,9 @@ class Search:
         self.earlier.append(units[j, 1:])
         return Choice(self.scaling.fold(units[j]), values[j], c[j], errors[j])
 
-    def _values(self, units: Array) -> Array:
+    def _values(self, units: Array, rough: bool = False) -> Array:
         z = units @ self.inputs
-        self.activation.forward(z)
+        (self.rough if rough else self.activation).forward(z)
         return z
 
     def _discount(self, units: Array) -> Array:
