@@ -67,12 +67,11 @@ def site(browser, built):
         server.shutdown()
 
 
-@pytest.fixture
-def visit(browser, site):
+@pytest.fixture(scope="module")
+def open_page(site):
     """Open a page. Requests that would leave the site are stopped and noted, as are dead links."""
-    context = browser.new_context()
 
-    def open_page(name, width=1280):
+    def opener(context, name, width=1280):
         page, strays = context.new_page(), []
         page.set_viewport_size({"width": width, "height": 800})
         page.route(
@@ -84,5 +83,10 @@ def visit(browser, site):
         page.evaluate("async () => { await window.MathJax?.startup?.promise }")
         return page, strays
 
-    yield open_page
-    context.close()
+    return opener
+
+
+@pytest.fixture
+def visit(browser, open_page):
+    with browser.new_context() as context:
+        yield partial(open_page, context)

@@ -1,8 +1,10 @@
 """What a reader sees, in headless Chromium."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 
 pytestmark = pytest.mark.browser
 
@@ -11,16 +13,53 @@ CHAPTERS = [f"book/{path.stem}.html" for path in sorted(BOOK.glob("*.ipynb"))]
 APPENDICES = [f"book/appendices/{path.stem}.html" for path in sorted(BOOK.glob("appendices/*.md"))]
 PAGES = CHAPTERS + APPENDICES
 
+MEGABYTE = 1_000_000
+# The theme and MathJax are the same on every page, and so are fetched once.
+SHARED = ("/_static/styles/", "/_static/scripts/", "/_static/vendor/", "/_static/mathjax/")
 
-@pytest.mark.parametrize("name", [*PAGES, "index.html", "search.html?q=growth"])
-def test_no_outside_or_broken_request(visit, name):
-    _, strays = visit(name)
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
+# A formula is hundreds of elements, which are slow to check and are MathJax's, not ours.
+UNFOLD = """() => {
+    document.head.insertAdjacentHTML('beforeend', '<style>* {transition: none !important}</style>');
+    document.querySelectorAll('article details').forEach(box => box.open = true);
+    document.querySelectorAll('.toggle-hidden .toggle-button').forEach(button => button.click());
+    document.querySelectorAll('mjx-container').forEach(formula => formula.replaceChildren());
+}"""
+# Measuring every token of the code would take minutes.
+KEEP_ONE_TOKEN_OF_EACH_COLOUR = """() => {
+    const seen = new Set();
+    for (const token of document.querySelectorAll('article pre span')) {
+        const kind = token.className + token.closest('.highlight')?.parentElement.className;
+        if (seen.has(kind)) token.remove();
+        else if (/\\w/.test(token.textContent)) seen.add(kind);
+    }
+}"""
+
+
+@pytest.fixture(scope="module", params=PAGES)
+def opened(request, browser, open_page):
+    """Typesetting a page takes longer than checking it, so its tests share one visit."""
+    with browser.new_context() as context:
+        yield request.param, *open_page(context, request.param)
+
+
+@pytest.fixture
+def chapter(opened):
+    name, page, _ = opened
+    if name not in CHAPTERS:
+        pytest.skip("only a chapter has figures")
+    return page
+
+
+def test_no_outside_or_broken_request(opened):
+    *_, strays = opened
     assert strays == []
 
 
-@pytest.mark.parametrize("name", [*CHAPTERS, "book/appendices/notation.html"])
-def test_mathematics_renders(visit, name):
-    page, _ = visit(name)
+def test_mathematics_renders(opened):
+    name, page, _ = opened
+    if name not in [*CHAPTERS, "book/appendices/notation.html"]:
+        pytest.skip("this page is not mathematical")
     assert page.locator("article .math").count() > 0
     assert page.locator("article .math:not(:has(mjx-container))").all_text_contents() == []
     # An undefined macro is no error to MathJax; it is set in red.
@@ -29,9 +68,8 @@ def test_mathematics_renders(visit, name):
     assert [mark for mark in ["$", "{eval}", ":::", "Figure."] if mark in prose] == []
 
 
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_each_slider_changes_its_picture(visit, name):
-    page, _ = visit(name)
+def test_each_slider_changes_its_picture(chapter):
+    page = chapter
     explorables = page.locator(".explorable").all()
     assert explorables
     for explorable in explorables:
@@ -45,9 +83,8 @@ def test_each_slider_changes_its_picture(visit, name):
         assert len(pictures) == len(values) == frames
 
 
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_every_picture_has_a_caption_and_a_description(visit, name):
-    page, _ = visit(name)
+def test_every_picture_has_a_caption_and_a_description(chapter):
+    page = chapter
     pictures = page.locator("article img").evaluate_all(
         """images => images.map(image => ({
             alt: image.alt,
@@ -57,6 +94,56 @@ def test_every_picture_has_a_caption_and_a_description(visit, name):
     )
     assert pictures
     assert [p for p in pictures if not (p["loaded"] and p["caption"] and " " in p["alt"])] == []
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_captions_tables_and_sliders_stand_out_in_both_themes(chapter, theme):
+    page = chapter
+    page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
+    ratios = page.locator(".caption-text, .growlib-table td, .explorable label").evaluate_all(
+        """elements => elements.map(element => {
+            const channels = colour => colour.match(/[0-9.]+/g).map(Number);
+            const light = ([r, g, b]) => 0.05 + 0.2126 * (r / 255) ** 2.2
+                + 0.7152 * (g / 255) ** 2.2 + 0.0722 * (b / 255) ** 2.2;
+            const ground = e => {
+                const colour = channels(getComputedStyle(e).backgroundColor);
+                return colour[3] < 0.5 ? ground(e.parentElement) : colour;
+            };
+            const ratio = light(channels(getComputedStyle(element).color)) / light(ground(element));
+            return Math.max(ratio, 1 / ratio);
+        })"""
+    )
+    assert min(ratios) >= 4.5
+
+
+def test_a_page_is_light_and_accessible(opened):
+    """It takes the page apart, so it must stay the last test of a visit."""
+    _, page, _ = opened
+    sizes = page.evaluate(
+        """performance.getEntries().filter(entry => 'decodedBodySize' in entry)
+            .map(entry => [entry.name, entry.decodedBodySize])"""
+    )
+    ours = {url: size for url, size in sizes if not urlsplit(url).path.startswith(SHARED)}
+    assert ours[page.url] > 0
+    assert sum(ours.values()) <= 5 * MEGABYTE, ours
+
+    page.evaluate(UNFOLD)
+    found = serious_violations(page, rules={rule: {"enabled": False} for rule in COLOUR_RULES})
+    page.evaluate(KEEP_ONE_TOKEN_OF_EACH_COLOUR)
+    for theme in ["light", "dark"]:
+        page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
+        found += serious_violations(page, runOnly=COLOUR_RULES)
+    assert not found, "\n".join(found)
+
+
+def serious_violations(page, **options):
+    results = Axe().run(page, "article.bd-article", {"resultTypes": ["violations"], **options})
+    return [
+        f"{violation['id']}: {node['html'][:120]} {' '.join(node['failureSummary'].split())}"
+        for violation in results.response["violations"]
+        for node in violation["nodes"]
+        if node["impact"] in ("serious", "critical")
+    ]
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -83,52 +170,3 @@ def test_a_phone_can_read_it(visit, name):
     page.locator(".primary-toggle:visible").first.click()
     page.locator(".bd-sidebar-primary").get_by_text("Notation").click()
     page.wait_for_url("**/notation.html*")
-
-
-def test_a_tap_shows_a_figure_at_full_size_on_a_phone(visit):
-    page, _ = visit("book/start-here.html", width=375)
-    figures = page.locator("article figure").all()
-    assert [figure.locator(".explorable").count() for figure in figures] == [0, 1]
-    for figure in figures:
-        picture = figure.locator("img:visible")
-        picture.click(position={"x": 370, "y": 50})
-        box = picture.bounding_box()
-        assert (box["width"], box["x"]) == (630, 375 - 630)  # scrolled to the edge that was tapped
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        figure.get_by_role("button", name="Fit to the screen").click()
-        assert picture.bounding_box()["width"] == 375
-
-
-@pytest.mark.parametrize("theme", ["light", "dark"])
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_captions_tables_and_sliders_stand_out_in_both_themes(visit, name, theme):
-    page, _ = visit(name)
-    page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
-    ratios = page.locator(".caption-text, .growlib-table td, .explorable label").evaluate_all(
-        """elements => elements.map(element => {
-            const channels = colour => colour.match(/[0-9.]+/g).map(Number);
-            const light = ([r, g, b]) => 0.05 + 0.2126 * (r / 255) ** 2.2
-                + 0.7152 * (g / 255) ** 2.2 + 0.0722 * (b / 255) ** 2.2;
-            const ground = e => {
-                const colour = channels(getComputedStyle(e).backgroundColor);
-                return colour[3] < 0.5 ? ground(e.parentElement) : colour;
-            };
-            const ratio = light(channels(getComputedStyle(element).color)) / light(ground(element));
-            return Math.max(ratio, 1 / ratio);
-        })"""
-    )
-    assert min(ratios) >= 4.5
-
-
-def test_the_assignments_can_be_downloaded(visit):
-    page, _ = visit("book/appendices/assignments.html")
-    links = page.locator("article a.download").evaluate_all("links => links.map(a => a.href)")
-    assert len(links) == 7
-    for link in links:
-        assert "YOUR CODE HERE" in page.request.get(link).text()
-
-
-def test_no_solution_reaches_the_site(site, leaks):
-    for path in (BOOK.parent / "_build/html").rglob("*"):
-        if path.suffix in (".html", ".ipynb", ".md", ".txt"):
-            assert leaks(path.read_text("utf-8")) == [], path

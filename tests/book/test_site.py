@@ -1,34 +1,8 @@
-"""The site can be searched, read with assistive technology, and fetched on a slow line."""
-
-from urllib.parse import urlsplit
+"""The site can be searched, and its links and downloads lead where they should."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from test_pages import PAGES
 
 pytestmark = pytest.mark.browser
-
-MEGABYTE = 1_000_000
-# The theme and MathJax are the same on every page, and so are fetched once.
-SHARED = ("/_static/styles/", "/_static/scripts/", "/_static/vendor/", "/_static/mathjax/")
-
-COLOUR_RULES = ["color-contrast", "link-in-text-block"]
-# A formula is hundreds of elements, which are slow to check and are MathJax's, not ours.
-UNFOLD = """() => {
-    document.head.insertAdjacentHTML('beforeend', '<style>* {transition: none !important}</style>');
-    document.querySelectorAll('article details').forEach(box => box.open = true);
-    document.querySelectorAll('.toggle-hidden .toggle-button').forEach(button => button.click());
-    document.querySelectorAll('mjx-container').forEach(formula => formula.replaceChildren());
-}"""
-# Measuring every token of the code would take minutes.
-KEEP_ONE_TOKEN_OF_EACH_COLOUR = """() => {
-    const seen = new Set();
-    for (const token of document.querySelectorAll('article pre span')) {
-        const kind = token.className + token.closest('.highlight')?.parentElement.className;
-        if (seen.has(kind)) token.remove();
-        else if (/\\w/.test(token.textContent)) seen.add(kind);
-    }
-}"""
 
 
 @pytest.mark.parametrize(
@@ -50,40 +24,42 @@ def test_search_leads_to_the_page(visit, query, wanted):
     assert query.split()[0] in page.locator("article").first.text_content()
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_light_and_accessible(visit, name):
-    """One visit serves both checks, since typesetting a page takes longer than either."""
-    page, _ = visit(name)
-    sizes = page.evaluate(
-        """performance.getEntries().filter(entry => 'decodedBodySize' in entry)
-            .map(entry => [entry.name, entry.decodedBodySize])"""
-    )
-    ours = {url: size for url, size in sizes if not urlsplit(url).path.startswith(SHARED)}
-    assert ours[page.url] > 0
-    assert sum(ours.values()) <= 5 * MEGABYTE, ours
-
-    page.evaluate(UNFOLD)
-    found = serious_violations(page, rules={rule: {"enabled": False} for rule in COLOUR_RULES})
-    page.evaluate(KEEP_ONE_TOKEN_OF_EACH_COLOUR)
-    for theme in ["light", "dark"]:
-        page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
-        found += serious_violations(page, runOnly=COLOUR_RULES)
-    assert not found, "\n".join(found)
-
-
-def serious_violations(page, **options):
-    results = Axe().run(page, "article.bd-article", {"resultTypes": ["violations"], **options})
-    return [
-        f"{violation['id']}: {node['html'][:120]} {' '.join(node['failureSummary'].split())}"
-        for violation in results.response["violations"]
-        for node in violation["nodes"]
-        if node["impact"] in ("serious", "critical")
-    ]
-
-
 @pytest.mark.parametrize("name", ["train", "Network", "greedy.approximate", "plot.cells"])
 def test_the_reference_links_to_the_source(visit, name):
     page, _ = visit("book/appendices/api.html")
     page.locator(f"[id='growlib.{name}'] .viewcode-link").click()
     page.wait_for_url("**/_modules/**")
     assert f" {name.split('.')[-1]}" in page.locator(".viewcode-block:target").text_content()
+
+
+def test_a_tap_shows_a_figure_at_full_size_on_a_phone(visit):
+    page, _ = visit("book/start-here.html", width=375)
+    figures = page.locator("article figure").all()
+    assert [figure.locator(".explorable").count() for figure in figures] == [0, 1]
+    for figure in figures:
+        picture = figure.locator("img:visible")
+        picture.click(position={"x": 370, "y": 50})
+        box = picture.bounding_box()
+        assert (box["width"], box["x"]) == (630, 375 - 630)  # scrolled to the edge that was tapped
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        figure.get_by_role("button", name="Fit to the screen").click()
+        assert picture.bounding_box()["width"] == 375
+
+
+def test_the_assignments_can_be_downloaded(visit):
+    page, _ = visit("book/appendices/assignments.html")
+    links = page.locator("article a.download").evaluate_all("links => links.map(a => a.href)")
+    assert len(links) == 7
+    for link in links:
+        assert "YOUR CODE HERE" in page.request.get(link).text()
+
+
+def test_no_solution_reaches_the_site(built, leaks):
+    for path in (built / "html").rglob("*"):
+        if path.suffix in (".html", ".ipynb", ".md", ".txt"):
+            assert leaks(path.read_text("utf-8")) == [], path
+
+
+@pytest.mark.parametrize("name", ["index.html", "search.html?q=growth"])
+def test_no_outside_or_broken_request(visit, name):
+    assert visit(name)[1] == []
