@@ -24,7 +24,7 @@ def against_a_grid_search() -> gl.Table:
     rows = []
     for seed in range(3):
         X, y = tasks.sample(tasks.half_disc, 100, rng=seed)
-        adapt = partial(gl.adapt, reference, X, y, rng=seed)
+        adapt = partial(gl.adapt, reference, X, y, rng=seed, progress=False)
         fits = adapt().n_fits
         decays = round(fits / (FOLDS * len(WIDTHS)))
         times = best_times({"adapt": adapt, "grid": partial(grid_search, X, y, decays)}, rounds=2)

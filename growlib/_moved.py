@@ -9,11 +9,8 @@ from typing import Any
 # Each released module that has moved, and the module that now holds all of its names.
 MOVED = {
     "activations": "network.units",
-    "adaptation.assessment": "adaptation.search",
-    "adaptation.choice": "adaptation.search",
-    "adaptation.evidence": "adaptation.search",
+    "adaptation.choice": "adaptation.blend",
     "adaptation.graft": "adaptation.changes",
-    "adaptation.target": "adaptation.changes",
     "architecture": "network.architecture",
     "assignments": "classroom.assignments",
     "book_files": "classroom.book_files",

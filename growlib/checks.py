@@ -1,6 +1,6 @@
 """Turn what a user passes in into clean values, or say what is wrong with it."""
 
-from collections.abc import Hashable, Mapping, Sized
+from collections.abc import Hashable, Mapping, Sequence, Sized
 from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
 
@@ -57,6 +57,27 @@ def rows(name: str, value: ArrayLike) -> Array:
         raise ValueError(f"{name} has shape {array.shape}, but needs shape (n, d) or (n,)")
     # One layout in memory gives one order of summation, and so the same bits.
     return np.ascontiguousarray(array.reshape(len(array), -1))
+
+
+def column_names(X: object) -> tuple[str, ...] | None:
+    """The names of a data frame's columns. Numbers in their place are only positions."""
+    names = tuple(getattr(X, "columns", ()))
+    return tuple(map(str, names)) if names and all(isinstance(n, str) for n in names) else None
+
+
+def same_columns(found: Sequence[str], expected: Sequence[str], reader: str) -> None:
+    """Refuse columns of X that `reader` would take for others."""
+    if list(found) == list(expected):
+        return
+    if sorted(found) == sorted(expected):
+        raise ValueError(
+            f"X has {reader}'s columns in another order: {list(found)}, not {list(expected)}; "
+            "select them in that order"
+        )
+    raise ValueError(
+        f"X has the columns {[name for name in found if name not in expected]} where {reader} "
+        f"has {[name for name in expected if name not in found]}; rename or select them"
+    )
 
 
 def same_length(X: Sized, y: Sized) -> None:

@@ -104,19 +104,22 @@ def attach(
         return np.concatenate([*kept, incoming, np.hstack([last, outgoing])], axis=None)
 
     output = replace(output, sources=(*output.sources, len(hidden) + 1))
-    return Network(
-        Architecture(network.n_inputs, (*hidden, layer, output)),
-        spliced(network.parameters, incoming, outgoing),
-        spliced(network.trainable, np.full(incoming.shape, free), np.full(outgoing.shape, True)),
+    masks = np.full(incoming.shape, free), np.full(outgoing.shape, True)
+    return replace(
+        network,
+        architecture=Architecture(network.n_inputs, (*hidden, layer, output)),
+        parameters=spliced(network.parameters, incoming, outgoing),
+        trainable=spliced(network.trainable, *masks),
     )
 
 
 def stack(network: Network, output: Layer, matrix: Array, free: Mask | bool = True) -> Network:
     """Put a new `output` on top, so that the old one becomes a hidden layer."""
-    return Network(
-        Architecture(network.n_inputs, (*network.layers, output)),
-        np.append(network.parameters, matrix),
-        np.append(network.trainable, np.full(matrix.shape, free)),
+    return replace(
+        network,
+        architecture=Architecture(network.n_inputs, (*network.layers, output)),
+        parameters=np.append(network.parameters, matrix),
+        trainable=np.append(network.trainable, np.full(matrix.shape, free)),
     )
 
 

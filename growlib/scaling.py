@@ -1,5 +1,7 @@
 """Prepare the inputs for a search, and fold their scaling back into the weights that it finds."""
 
+from copy import copy
+
 import numpy as np
 
 from growlib.checks import Array
@@ -27,6 +29,12 @@ class Scaling:
         """What each column is divided by, which is zero if it is constant."""
         spread: Array = self.varies / np.where(self.varies, self.stretch, 1)
         return spread
+
+    def times(self, factor: float) -> "Scaling":
+        """The same, but with a standard deviation of `factor`."""
+        twin = copy(self)
+        twin.standardised, twin.stretch = factor * self.standardised, factor * self.stretch
+        return twin
 
     def fold(self, units: Array) -> Array:
         """Turn rows (b, w, ...) that read standardised inputs into rows that read X itself."""

@@ -6,16 +6,19 @@ class. They say only what the reference believed, not where the class lies in th
 """
 
 import numpy as np
+import scipy
 
 from growlib.checks import Array, Indices
 from growlib.network import Network
 from growlib.network.network import class_scores
 from growlib.scaling import Scaling
 
-REACH = 1.5  # a missing class lies outside the sample, so search this many times as widely
+# A missing class lies outside the sample, so search more widely, and now and then much more.
+REACH, FAR = 1.5, 5.0
 STEPS = 300
-FEWEST = 5  # examples sought for each missing class
-SURE = 2.0  # a lead in log odds that counts as confident
+FEWEST = 20  # examples sought for each missing class
+SURE = 5.0  # a lead in log odds that counts as confident
+VOTE = 0.8  # the most that the invented rows may weigh together, against the real ones
 
 
 def rehearsed(
@@ -44,6 +47,31 @@ def rehearsed(
     return np.vstack([X, invented[found]]), np.vstack([y, codes[classes[found]]])
 
 
+def with_invented_rows(
+    reference: Network, X: Array, y: Array, weights: Array
+) -> tuple[Array, Array, Array]:
+    """Weigh a rehearsed sample, whose real rows have `weights`, so that no real label is outvoted.
+
+    Where the reference is wrong about a real row, the rows invented nearby are wrong too, and go.
+    Nearby is four times the volume in which nine real rows in ten have a neighbour.
+    """
+    real = len(weights)
+    if len(X) == real:
+        return X, y, weights
+    classes = y.argmax(axis=1) if y.shape[1] > 1 else y[:, 0] > 0
+    wrong = class_scores(reference, X[:real]).argmax(axis=1) != classes[:real]
+    points = (X - X[:real].mean(axis=0)) * Scaling(X[:real]).stretch
+    gaps, _ = scipy.spatial.KDTree(points[:real]).query(points[:real][:: 1 + real // 200], [2])
+    nearest, _ = scipy.spatial.KDTree(points[:real][wrong]).query(points[real:])
+    nearby = np.quantile(gaps, 0.9) * 4 ** (1 / X.shape[1])
+    kept = np.append(np.full(real, True), nearest > nearby)
+    # The more classes a sample has, the likelier it is that the others are merely rare.
+    invented, present = classes[kept][real:], len(np.unique(classes[:real]))
+    vote = min(VOTE, len(np.unique(invented)) / present**2) * weights.sum()
+    each = min(weights.mean(), vote / max(len(invented), 1))
+    return X[kept], y[kept], np.append(weights, np.full(len(invented), each))
+
+
 def _wander(reference: Network, X: Array, classes: Indices, rng: np.random.Generator) -> Array:
     """Walk from rows of X, by Metropolis's rule, to inputs that the reference puts in `classes`.
 
@@ -59,9 +87,9 @@ def _wander(reference: Network, X: Array, classes: Indices, rng: np.random.Gener
         return np.minimum(_lead(class_scores(reference, points), classes), enough)
 
     points = X[rng.integers(len(X), size=len(classes))]
-    merits = merit(points)
+    merits, reach = merit(points), np.where(np.arange(len(points)) % 4, REACH, FAR)[:, None]
     for stride in np.geomspace(0.8, 0.1, STEPS):
-        noise = REACH * scaling.spread * rng.normal(size=points.shape)
+        noise = reach * scaling.spread * rng.normal(size=points.shape)
         moves = np.sqrt(1 - stride**2) * (points - scaling.centre) + stride * noise
         proposals = np.maximum(scaling.centre + moves, floor)
         proposed = merit(proposals)

@@ -21,7 +21,7 @@ class Mistakes:
         output = network.layers[-1].activation
         if output == "relu":
             raise ValueError("a relu output is never negative, so its sign is not a class")
-        self.X = checks.table("X", X, network.n_inputs, "a row for each example")
+        self.X = network.read(X)
         self.y = checks.table("y", y, network.n_outputs, "a row for each example")
         checks.same_length(self.X, self.y)
         self.m = len(self.X)

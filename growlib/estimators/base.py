@@ -2,19 +2,20 @@
 
 import warnings
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import NotFittedError
-from sklearn.frozen import FrozenEstimator
-from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
+from growlib import checks
 from growlib.adaptation import adapt
 from growlib.checks import Array
-from growlib.estimators.conversion import from_sklearn
+from growlib.estimators.conversion import CONVERTIBLE, from_sklearn, unwrapped
 from growlib.network import Network, from_weights
 
 
@@ -35,87 +36,97 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "network_")
 
-    def _start_afresh(self) -> None:
-        """If a second fit fails, the first one's network must not be left with new columns."""
+    def _begin(self, X: Any, y: Any, **options: Any) -> tuple[Network | None, Array, Any]:
+        """The reference as a network, the inputs that it reads, and y."""
+        # If a second fit fails, the first one's network must not be left with new columns.
         for name in ("network_", "adaptation_", "classes_"):
             self.__dict__.pop(name, None)
+        steps, model = unwrapped(self.reference)
+        network = model if model is None or isinstance(model, Network) else self._network_of(model)
+        self.preparation_ = deepcopy(steps)
+        options |= {"dtype": np.float64, "ensure_min_samples": 2}
+        if steps:
+            validate_data(self, X, y, skip_check_array=True)
+            inputs, y = check_X_y(self._prepared(X), y, **options)
+            return network, inputs, y
+        inputs, y = validate_data(self, X, y, **options)
+        if network is not None:
+            self._check_columns(network, named=not isinstance(model, Network))
+        return network, inputs, y
 
-    def _reference_network(self) -> Network | None:
-        """The reference as a network, once its columns are known to be those of X."""
-        reference = self.reference
-        if isinstance(reference, FrozenEstimator):
-            reference = reference.estimator
-        if reference is None:
-            return None
-        network = reference if isinstance(reference, Network) else self._network_of(reference)
+    def _network_of(self, estimator: Any) -> Network:
+        name = type(estimator).__name__
+        if not isinstance(estimator, (GrowingEstimator, *CONVERTIBLE)):
+            raise TypeError(
+                "reference must be a growlib Network, None, or a fitted MLP, linear or logistic "
+                "regression or growing estimator, perhaps at the end of a Pipeline or a search "
+                f"that was fitted and refitted; found {name}"
+            )
+        if is_classifier(estimator) != is_classifier(self):
+            needed = "classifier" if is_classifier(self) else "regressor"
+            raise TypeError(f"{type(self).__name__} needs a {needed} as reference, found {name}")
+        if not any(hasattr(estimator, fitted) for fitted in ("network_", "coefs_", "coef_")):
+            raise NotFittedError(
+                f"the reference, {name}, is not fitted. A parameter grid unfits the estimators "
+                "that it lists, unless each is wrapped in sklearn.frozen.FrozenEstimator"
+            )
+        if not isinstance(estimator, GrowingEstimator):
+            return from_sklearn(estimator)
+        # The network of an estimator that was pickled by the first release has no names.
+        return estimator._named(estimator.network_)
+
+    def _check_columns(self, network: Network, named: bool) -> None:
+        """A reference that is `named` would have column names if it had been given them."""
         if network.n_inputs != self.n_features_in_:
             raise ValueError(
                 f"X has {self.n_features_in_} features, but the reference reads "
                 f"{network.n_inputs}; give it the columns that it was fitted on"
             )
-        if not isinstance(reference, Network):
-            _check_names(_names(self), _names(reference))
-        return network
-
-    def _network_of(self, estimator: Any) -> Network:
-        name = type(estimator).__name__
-        if not isinstance(estimator, GrowingEstimator | MLPClassifier | MLPRegressor):
-            raise TypeError(
-                "reference must be a growlib Network, a fitted MLP or growing estimator, or None; "
-                f"found {name}. From a Pipeline or a search, pass the fitted network inside it"
+        found = list(getattr(self, "feature_names_in_", []))
+        if found and network.columns:
+            checks.same_columns(found, network.columns, "the reference")
+        elif named and (found or network.columns):
+            has, lacks = ("X", "the reference") if found else ("the reference", "X")
+            warnings.warn(
+                f"{has} has feature names but {lacks} has none, so the columns are matched by "
+                "position alone",
+                stacklevel=4,
             )
-        if is_classifier(estimator) != is_classifier(self):
-            needed = "classifier" if is_classifier(self) else "regressor"
-            raise TypeError(f"{type(self).__name__} needs a {needed} as reference, found {name}")
-        if not hasattr(estimator, "network_") and not hasattr(estimator, "coefs_"):
-            raise NotFittedError(
-                f"the reference, {name}, is not fitted. A parameter grid unfits the estimators "
-                "that it lists, unless each is wrapped in sklearn.frozen.FrozenEstimator"
-            )
-        if isinstance(estimator, GrowingEstimator):
-            return estimator.network_
-        return from_sklearn(estimator)
 
-    def _adapt(self, reference: Network, X: Array, y: Array, loss: str) -> None:
+    def _named(self, network: Network) -> Network:
+        """After a preparation, the network's columns are not those of X."""
+        names = None if getattr(self, "preparation_", []) else vars(self).get("feature_names_in_")
+        return network if names is None else replace(network, columns=tuple(names))
+
+    def _adapt(self, reference: Network, X: Array, y: Array, loss: str, weights: Any) -> None:
         if not isinstance(self.growth_only, bool | np.bool_):
             raise TypeError(f"growth_only must be True or False, found {self.growth_only!r}")
-        rng = np.random.default_rng(self.random_state)
-        growth_only = bool(self.growth_only)
-        self.adaptation_ = adapt(reference, X, y, loss=loss, growth_only=growth_only, rng=rng)
+        self.adaptation_ = adapt(
+            self._named(reference),
+            X,
+            y,
+            loss=loss,
+            growth_only=bool(self.growth_only),
+            sample_weight=weights,
+            rng=np.random.default_rng(self.random_state),
+        )
         self.network_: Network = self.adaptation_.network
+
+    def _prepared(self, X: Any) -> Any:
+        for step in self.preparation_:
+            X = step.transform(X)
+        return X.toarray() if sparse.issparse(X) else X
 
     def _inputs(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        inputs: Array = validate_data(self, X, dtype=np.float64, reset=False)
+        inputs: Array
+        if getattr(self, "preparation_", []):  # its steps check the columns
+            inputs = check_array(self._prepared(X), dtype=np.float64)
+        else:
+            inputs = validate_data(self, X, dtype=np.float64, reset=False)
         return inputs
 
 
 def blank(n_inputs: int, n_outputs: int, output: str) -> Network:
     """A reference that knows nothing: every weight is zero."""
     return from_weights([np.zeros((n_outputs, n_inputs))], [np.zeros(n_outputs)], output=output)
-
-
-def _names(estimator: Any) -> list[str]:
-    return list(getattr(estimator, "feature_names_in_", []))
-
-
-def _check_names(found: list[str], expected: list[str]) -> None:
-    if found == expected:
-        return
-    if not found or not expected:
-        named, unnamed = ("X", "the reference") if found else ("the reference", "X")
-        warnings.warn(
-            f"{named} has feature names but {unnamed} has none, so the columns are matched by "
-            "position alone",
-            stacklevel=4,
-        )
-    elif set(found) == set(expected):
-        raise ValueError(
-            f"X has the reference's columns in another order: {found}, not {expected}; "
-            "pass X[reference.feature_names_in_]"
-        )
-    else:
-        raise ValueError(
-            f"X has the columns {[name for name in found if name not in expected]} where the "
-            f"reference has {[name for name in expected if name not in found]}; rename them"
-        )

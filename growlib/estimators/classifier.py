@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 from scipy import special
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
 
 from growlib.checks import Array
 from growlib.estimators import labels
 from growlib.estimators.base import GrowingEstimator, blank
+from growlib.estimators.conversion import has_several_labels, unwrapped
 from growlib.estimators.labels import Labels
 from growlib.network import Network
 from growlib.network.network import class_scores
@@ -20,18 +20,22 @@ from growlib.network.network import class_scores
 class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc]
     """Adapt a trained classifier to a new sample, in the way that `growlib.adapt` chooses.
 
-    `reference` is a growlib network, a fitted `MLPClassifier` or `GrowingClassifier`, or None to
-    grow from nothing. It is never changed, and `clone` keeps it fitted. X must be in its units.
-    `growth_only` rules out fine-tuning and starting from scratch.
+    `reference` is a growlib network, a fitted `MLPClassifier`, `LogisticRegression` or
+    `GrowingClassifier`, or None to grow from nothing. It may be the end of a fitted `Pipeline` or
+    search, and then X is raw, as the pipeline takes it. It is never changed or refitted, and
+    `clone` keeps it fitted. `growth_only` rules out fine-tuning and starting from scratch.
 
-    A growlib network has no labels, so `reference_classes` gives them: one for each softmax
-    output, or the low and the high class of a single output. Without it, y must use 0, 1, ...,
-    or −1 and 1 for a tanh output.
+    `reference_classes` says what y calls the reference's classes: a label for each softmax output,
+    or the low and the high class of a single output. By default those are the reference's own
+    labels. If it has none, y must use 0, 1, ..., or −1 and 1 for a tanh output.
 
-    After `fit`, `classes_` holds the labels of the reference and of y together, sorted.
-    `network_` is the growlib network that reads X, with its outputs in that order, and
-    `adaptation_` is the account of how it was chosen.
+    After `fit`, `classes_` holds the labels of the reference and of y together, sorted. With
+    `keep_classes=False` it holds only those of y, which is what scorers such as "neg_log_loss" and
+    "roc_auc" expect. `network_` is the growlib network, with its outputs in that order. It reads X
+    after the pipeline's steps in `preparation_`, if there are any. `adaptation_` is the account.
     """
+
+    keep_classes = True  # for pickles from before it was an option
 
     def __init__(
         self,
@@ -39,19 +43,24 @@ class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc
         growth_only: bool = False,
         random_state: Any = None,
         reference_classes: ArrayLike | None = None,
+        keep_classes: bool = True,
     ) -> None:
         super().__init__(reference, growth_only, random_state)
         self.reference_classes = reference_classes
+        self.keep_classes = keep_classes
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """`y` may lack some of the reference's classes, and may bring new ones."""
-        self._start_afresh()
-        inputs, found = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        network, inputs, found = self._begin(X, y)
         check_classification_targets(found)
-        reference, known = self._labelled_reference(found)
-        classes = np.union1d(known, found)
+        if (network is None or not self.keep_classes) and len(np.unique(found)) == 1:
+            raise ValueError("y has only one class; without the reference's it needs at least two")
+        reference, known = self._labelled_reference(network, inputs, found)
+        classes = np.union1d(known, found) if self.keep_classes else np.unique(found)
         reference = labels.with_classes(reference, known, classes)
-        self._adapt(reference, inputs, labels.encoded(reference, classes, found), "log")
+        self._adapt(
+            reference, inputs, labels.encoded(reference, classes, found), "log", sample_weight
+        )
         self.classes_: Labels = classes
         return self
 
@@ -67,21 +76,32 @@ class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc
         predicted: Labels = self.classes_[best]
         return predicted
 
-    def _labelled_reference(self, y: Labels) -> tuple[Network, Labels]:
-        network = self._reference_network()
-        names = getattr(self.reference, "classes_", None)
-        if self.reference_classes is not None:
-            if network is None or names is not None:
-                raise ValueError(
-                    "reference_classes names the outputs of a growlib network, but reference is "
-                    f"{type(self.reference).__name__}; leave it out"
-                )
-            names = self.reference_classes
-        if network is not None:
-            return network, labels.known_labels(network, names, y)
-        classes = np.unique(y)
-        if len(classes) == 1:
-            raise ValueError("y has only one class; without a reference it needs at least two")
-        if len(classes) == 2:
-            return blank(self.n_features_in_, 1, "logistic"), classes
-        return blank(self.n_features_in_, len(classes), "softmax"), classes
+    def _labelled_reference(
+        self, network: Network | None, X: Array, y: Labels
+    ) -> tuple[Network, Labels]:
+        given, (_, model) = self.reference_classes, unwrapped(self.reference)
+        renames_y = network is not None and set(y.tolist()) <= set(
+            np.asarray(given).ravel().tolist()
+        )
+        if given is not None and not isinstance(model, Network) and not renames_y:
+            raise ValueError(
+                f"the reference is {type(model).__name__}, so reference_classes can only give the "
+                f"labels of y for its classes, but y has {np.unique(y).tolist()}; leave it out"
+            )
+        if network is None:
+            classes = np.unique(y)
+            k, output = (1, "logistic") if len(classes) == 2 else (len(classes), "softmax")
+            return blank(X.shape[1], k, output), classes
+        if has_several_labels(network) and not isinstance(model, Network):
+            raise ValueError(
+                "the reference was fitted on one-hot rows, so it answers a separate question for "
+                "each column; fit it on one column of labels, such as y.argmax(axis=1)"
+            )
+        names = getattr(model, "classes_", network.labels) if given is None else given
+        if given is None and isinstance(model, Network) and _numbers_for_words(network, y):
+            names = None  # a bare network's outputs may always be called by their numbers
+        return network, labels.known_labels(network, names, y)
+
+
+def _numbers_for_words(network: Network, y: Labels) -> bool:
+    return bool(network.labels and isinstance(network.labels[0], str) and not isinstance(y[0], str))

@@ -47,37 +47,57 @@ def known_labels(network: Network, names: ArrayLike | None, y: Labels) -> Labels
             f"the reference's output has {len(own)} classes, so it needs {len(own)} different "
             f"labels; found {known.tolist()}"
         )
-    if isinstance(known[0], str) != isinstance(y[0], str):
+    both = f"y has the labels {np.unique(y).tolist()} and the reference has {known.tolist()}"
+    words = isinstance(known[0], str)
+    if _may_be_codes(y, known):
+        cure = "make both strings" if words else "if they are new classes, pass y as floats"
         raise ValueError(
-            f"y has the labels {np.unique(y).tolist()} and the reference has {known.tolist()}; "
-            "make both strings, or both numbers"
+            f"{both}. cross_val_predict, VotingClassifier and StackingClassifier recode the sorted "
+            "labels as 0, 1, ... before they fit. Under those, give the code of each of the "
+            f"reference's classes, as in reference_classes={list(range(len(known)))}. "
+            f"Otherwise, {cure}"
         )
+    if words != isinstance(y[0], str):
+        raise ValueError(f"{both}; make both strings, or both numbers")
     return known
+
+
+def _may_be_codes(y: Labels, known: Labels) -> bool:
+    """Whether y could be 0, 1, ... in place of other labels, and so pass for new classes."""
+    found, old = set(y.tolist()), set(known.tolist())
+    codes = set(range(max(len(found), len(old))))
+    counted = y.dtype.kind in "iu" and len(found) > 1 and found <= codes
+    return counted and not found <= old and old != set(range(len(old)))
 
 
 def with_classes(network: Network, known: Labels, classes: Labels) -> Network:
     """Rewrite the output layer, whose classes are `known`, so that they are `classes` in order.
 
     A new class is given the mean of the old scores, which leaves every decision as it was.
+    An old class that is not among `classes` is dropped.
     """
     if known.tolist() == classes.tolist():
-        return network
+        return replace(network, labels=tuple(classes))
     *hidden, output = network.layers
     if output.kind != "quasi-linear":
         raise ValueError(f"cannot add or reorder the classes of a {output.kind} output")
     *matrices, scores = network.architecture.split(network.parameters)
-    if len(classes) == 2 and output.units == 1:  # the same two, the other way round
-        return network.with_parameters(np.concatenate([*matrices, -scores], axis=None))
+    if output.units == 1 and known.tolist() == classes.tolist()[::-1]:
+        reversed_scores = np.concatenate([*matrices, -scores], axis=None)
+        return replace(network, parameters=reversed_scores, labels=tuple(classes))
     if output.units == 1:
         scores = TWO_SCORES[output.activation][:, None] * scores
     rows = np.tile(scores.mean(axis=0), (len(classes), 1))
-    rows[np.searchsorted(classes, known)] = scores
+    kept = np.isin(known, classes)
+    rows[np.searchsorted(classes, known[kept])] = scores[kept]
     layers = (*hidden, replace(output, units=len(classes), activation="softmax"))
     *masks, _ = network.architecture.split(network.trainable)
     return Network(
         Architecture(network.n_inputs, layers),
         np.concatenate([*matrices, rows], axis=None),
         np.concatenate([*masks, np.ones(rows.shape, dtype=bool)], axis=None),
+        network.columns,
+        tuple(classes),
     )
 
 

@@ -1,7 +1,7 @@
 """Approximate a function by adding one unit at a time (chapter 11)."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -149,12 +149,13 @@ class Approximation:
         """The network as it stood with this many units, and with the weights it had then."""
         if checks.count("units", units) > self.units:
             raise ValueError(f"units must be at most the {self.units} added, found {units}")
-        return assemble(self._steps[:units], self.network.layers[0].activation)
+        network = assemble(self._steps[:units], self.network.layers[0].activation)
+        return replace(network, columns=self.network.columns)
 
     def errors_on(self, X: ArrayLike, y: ArrayLike) -> Array:
         """Like `errors`, but on other points."""
-        inputs, targets = arguments.sample(X, y)
-        values = self.network.hidden(inputs)[0].T
+        _, targets = arguments.sample(X, y)
+        values = self.network.hidden(X)[0].T
         h, errors = np.zeros_like(targets), []
         for end, step in enumerate(self._steps, start=1):
             h = step.keep * h + step.change @ values[end - len(step.change) : end]
@@ -284,4 +285,5 @@ def approximate(
             break
     errors = np.array([step.error for step in steps])
     errors.flags.writeable = False
-    return Approximation(assemble(steps, activation), errors, q, status, tuple(steps))
+    network = assemble(steps, activation).named_after(X)
+    return Approximation(network, errors, q, status, tuple(steps))

@@ -21,11 +21,17 @@ class Network:
     `parameters` is flat and read-only. It runs layer by layer and unit by unit, with each
     unit's bias before its weights. `trainable` is the matching mask. `n_inputs`, `n_outputs`,
     `n_parameters` and `n_trainable` are counts, and `layers` lists the layers.
+
+    A network that was trained on a data frame keeps the names of its `columns`, and refuses a
+    frame with others. A classifier may have `labels`: one for each output of a softmax, or the low
+    and the high class of a single output. Neither plays a part in `==`.
     """
 
     architecture: Architecture
     parameters: Array
     trainable: Mask
+    columns: tuple[str, ...] | None = None
+    labels: tuple[str | float, ...] | None = None
 
     def __post_init__(self) -> None:
         size = checks.instance("architecture", self.architecture, Architecture).n_parameters
@@ -38,6 +44,8 @@ class Network:
                 raise ValueError(f"{name} has shape {array.shape}, but needs shape ({size},)")
             array.flags.writeable = False
             object.__setattr__(self, name, array)
+        object.__setattr__(self, "columns", _names("columns", self.columns, self.n_inputs))
+        object.__setattr__(self, "labels", _names("labels", self.labels, max(2, self.n_outputs)))
 
     @property
     def layers(self) -> tuple[Layer, ...]:
@@ -92,6 +100,17 @@ class Network:
         """The same function with another mask: one True or False for each parameter."""
         return replace(self, trainable=np.asarray(trainable))
 
+    def named_after(self, X: object) -> "Network":
+        """The same network, which remembers the columns of X if that is a data frame."""
+        names = checks.column_names(X)
+        return replace(self, columns=names) if names and not self.columns else self
+
+    def read(self, X: ArrayLike) -> Array:
+        """X as an (n, n_inputs) array, once its columns are known to be the right ones."""
+        if self.columns and (names := checks.column_names(X)):
+            checks.same_columns(names, self.columns, "the network")
+        return checks.table("X", X, self.n_inputs, "a row for each sample, a column for each input")
+
     def freeze(self) -> "Network":
         """The same function with nothing trainable."""
         return self.with_trainable(np.zeros(self.n_parameters, dtype=bool))
@@ -127,14 +146,14 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Copies go through the constructor, so that their arrays are read-only too.
-        return Network, (self.architecture, self.parameters, self.trainable)
+        names = self.columns, self.labels
+        return Network, (self.architecture, self.parameters, self.trainable, *names)
 
     def _identity(self) -> tuple[Architecture, bytes, bytes]:
         return self.architecture, self.parameters.tobytes(), self.trainable.tobytes()
 
     def _propagate(self, X: ArrayLike) -> Propagation:
-        X = checks.table("X", X, self.n_inputs, "a row for each sample, a column for each input")
-        propagation = Propagation(self.architecture, X[None])
+        propagation = Propagation(self.architecture, self.read(X)[None])
         matrices = self.architecture.split(self.parameters[None])
         for i, layer in enumerate(self.layers):
             if layer.kind == "product" and (least := propagation.inputs[i].min()) <= 0:
@@ -144,6 +163,16 @@ class Network:
                 )
             propagation.forward(matrices, [i])
         return propagation
+
+
+def _names(field: str, names: Any, count: int) -> tuple[Any, ...] | None:
+    """As plain Python values, which a saved model can hold."""
+    if names is None:
+        return None
+    plain = tuple(name.item() if isinstance(name, np.generic) else name for name in names)
+    if len(plain) != count or not all(isinstance(name, str | int | float) for name in plain):
+        raise ValueError(f"{field} must be {count} strings or numbers, found {names!r}")
+    return plain
 
 
 def _by_sample(output: Array) -> Array:

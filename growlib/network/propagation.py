@@ -57,7 +57,7 @@ class Propagation:
 
         This uses up the values that the forward pass left in those layers.
         """
-        for i, delta in self._sweep_back(matrices, layers, error):
+        for i, delta in self.sweep_back(matrices, layers, error):
             kind = KINDS[self.architecture.layers[i].kind]
             kind.weight_gradient(matrices[i], self.inputs[i], delta, gradients[i])
 
@@ -69,7 +69,7 @@ class Propagation:
         `out` gets a row for each parameter that is in `mask`.
         """
         masks, end = self.architecture.split(mask), out.shape[1]
-        for i, delta in self._sweep_back(matrices, layers, error):
+        for i, delta in self.sweep_back(matrices, layers, error):
             slopes, counts = SLOPES[self.architecture.layers[i].kind], masks[i].sum(1).tolist()
             for unit in np.flatnonzero(counts)[::-1]:
                 rows = slopes(matrices[i][:, unit], self.inputs[i])
@@ -78,7 +78,7 @@ class Propagation:
                 np.multiply(rows, delta[:, unit, None], out=out[:, end - counts[unit] : end])
                 end -= counts[unit]
 
-    def _sweep_back(
+    def sweep_back(
         self, matrices: Sequence[Array], layers: Sequence[int], error: Array
     ) -> Iterator[tuple[int, Array]]:
         """Each layer, last first, with the error at its pre-activation."""

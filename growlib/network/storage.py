@@ -15,7 +15,7 @@ from growlib import checks
 from growlib.network.architecture import Architecture, Layer
 from growlib.network.network import Network
 
-VERSION = 1
+VERSION = 2
 
 
 def save(network: Network, path: str | os.PathLike[str]) -> None:
@@ -47,6 +47,7 @@ def _replace(path: Path, network: Network) -> None:
                 architecture=json.dumps(asdict(network.architecture)),
                 parameters=network.parameters,
                 trainable=network.trainable,
+                names=json.dumps({"columns": network.columns, "labels": network.labels}),
             )
             file.flush()
             os.fsync(file.fileno())
@@ -74,7 +75,8 @@ def load(path: str | os.PathLike[str]) -> Network:
             wiring = json.loads(entries["architecture"].item())
             layers = tuple(Layer(**layer) for layer in wiring["layers"])
             architecture = Architecture(wiring["n_inputs"], layers)
-            return Network(architecture, entries["parameters"], entries["trainable"])
+            names = json.loads(entries["names"].item()) if version >= 2 else {}
+            return Network(architecture, entries["parameters"], entries["trainable"], **names)
     except KeyError as error:
         raise ValueError(f"{path} is damaged: it has no {error} entry") from error
     except (TypeError, ValueError) as error:

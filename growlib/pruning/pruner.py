@@ -143,6 +143,7 @@ def prune(
     _check_method(method, damping, network)
     checks.count("retrain", retrain, least=0)
     problem = make_problem(network.unfreeze(), X, y, loss, weight_decay)
+    network = network.named_after(X)
     measure = partial(_loss, problem=problem, loss=loss)
 
     removed: list[int] = []
@@ -187,7 +188,7 @@ def _apply(cut: Cut, network: Network) -> tuple[Network, list[int]]:
     gone = np.flatnonzero(trainable)[cut.removed]
     parameters[trainable] = cut.theta
     parameters[gone], trainable[gone] = 0.0, False
-    return Network(network.architecture, parameters, trainable), gone.tolist()
+    return network.with_parameters(parameters).with_trainable(trainable), gone.tolist()
 
 
 @np.errstate(all="ignore")  # a bold cut may overflow, and then it simply loses

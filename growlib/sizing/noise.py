@@ -48,4 +48,4 @@ def train_with_noise(
     generator = checks.generator(rng)
     X, y = jitter(problem.X, problem.y, noise, pairs=pairs, rng=generator)
     weights = np.tile(problem.sample_weight, 2 * pairs)
-    return train(network, X, y, sample_weight=weights, rng=generator, **options)
+    return train(problem.network, X, y, sample_weight=weights, rng=generator, **options)

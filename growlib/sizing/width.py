@@ -120,7 +120,7 @@ def choose_width(
     formula = checks.choice("criterion", criterion, CRITERIA)
     penalty = checks.non_negative("penalty", penalty)
     widths = _checked_widths(widths)
-    X, y = checks.floats("X", X), checks.floats("y", y)
+    given, X, y = X, checks.floats("X", X), checks.floats("y", y)
     d, K = (array.shape[-1] if array.ndim > 1 else 1 for array in (X, y))
     if output == "softmax" and K == 1:
         raise ValueError("for a softmax output, y must be one-hot rows, as in np.eye(K)[labels]")
@@ -139,7 +139,7 @@ def choose_width(
     fits, scores = [], []
     for width in widths:
         streams = [*for_folds.spawn(fold_of.max() + 1), *for_fits.spawn(1)]
-        starts = [mlp([d, width, K], activation, output, stream) for stream in streams]
+        starts = [mlp([d, width, K], activation, output, s).named_after(given) for s in streams]
         anchor = np.zeros(starts[0].n_parameters)
         problems = [replace(standard, network=start, anchor=anchor) for start in starts]
         trained, held_out = cross_validate(problems, fold_of, settings, restarts, streams)

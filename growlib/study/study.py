@@ -1,7 +1,6 @@
 """Run named methods on the same random trials, so that they can be compared fairly (chapter 4)."""
 
 import inspect
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -14,6 +13,7 @@ from growlib.checks import Array
 from growlib.network import Network
 from growlib.study.jobs import started
 from growlib.study.results import Outcome, Score, Study, Trial, score_outcome
+from growlib.tables import progress_bar
 from growlib.training import train_many
 
 SEEDS_PER_JOB = 50
@@ -93,7 +93,7 @@ def run_study(
     outcomes: dict[str, list[Outcome]] = {name: [] for name in methods}
     scores: dict[str, list[float]] = {name: [] for name in methods}
     with (
-        _progress_bar(len(methods) * len(seeds), progress) as bar,
+        progress_bar(len(methods) * len(seeds), "fit", progress) as bar,
         started(jobs, executor) as results,
     ):
         for name, result in zip(names, results, strict=True):
@@ -107,14 +107,6 @@ def run_study(
                 outcomes[name].append(outcome)
             bar.update(len(batch))
     return Study(seeds, trials, outcomes, {name: np.array(scores[name]) for name in methods}, score)
-
-
-def _progress_bar(total: int, wanted: bool) -> Any:
-    from tqdm.auto import tqdm  # here, because in a notebook it loads ipywidgets
-
-    # tqdm's notebook bar ignores tqdm's own switch, which the book's build relies on.
-    hidden = not wanted or bool(os.environ.get("TQDM_DISABLE"))
-    return tqdm(total=total, unit="fit", leave=False, disable=hidden)
 
 
 def _rng(seed: int, stream: int) -> np.random.Generator:
@@ -153,6 +145,9 @@ def _checked_seeds(seeds: Iterable[int] | int) -> list[int]:
 def _checked_trial(parts: Sequence[Array]) -> Trial:
     if not isinstance(parts, Sequence) or len(parts) != len(Trial._fields):
         raise ValueError("task must return four arrays: (X, y, X_test, y_test)")
+    names, test_names = checks.column_names(parts[0]), checks.column_names(parts[2])
+    if names and test_names:
+        checks.same_columns(test_names, names, "the training sample")
     X, y, X_test, y_test = map(checks.floats, Trial._fields, parts)
     if y_test.ndim == 2 and y_test.shape[1] == 1:  # a column would broadcast inside `score`
         y_test = y_test[:, 0]

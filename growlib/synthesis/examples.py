@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from growlib import checks, tasks
+from growlib import checks
 from growlib.checks import Array
 from growlib.checks import rows as rows
 from growlib.network import Architecture, Layer, Network
@@ -40,7 +40,7 @@ class Examples:
     """The inputs `X` as given, the same `standardised`, and the classes `t`, which are ±1."""
 
     def __init__(self, X: ArrayLike, y: ArrayLike) -> None:
-        self.X = rows("X", X)
+        self.X, self.columns = rows("X", X), checks.column_names(X)
         self.t = _classes(y, len(self.X))
         _refuse_contradictions(self.X, self.t)
         # A constant column teaches nothing, so it is left out and gets zero weights.
@@ -57,8 +57,9 @@ class Examples:
         ]
         parameters = np.concatenate(raw, axis=None)
         in_output = np.arange(parameters.size) >= parameters.size - raw[-1].size
-        network = Network(Architecture(self.X.shape[1], tuple(layers)), parameters, in_output)
-        misses = tasks.misses(network(self.X), self.t)
+        architecture = Architecture(self.X.shape[1], tuple(layers))
+        network = Network(architecture, parameters, in_output, self.columns)
+        misses = int(np.count_nonzero((network(self.X) >= 0) != (self.t > 0)))
         units = sum(layer.units for layer in layers[:-1])
         status = "out of units" if misses else "solved"
         return Synthesis(network, units, misses, status, np.array(scores, dtype=float))

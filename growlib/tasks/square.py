@@ -64,6 +64,11 @@ def misses(predicted: ArrayLike, y: ArrayLike) -> int:
     if not y.all():
         raise ValueError("y holds 0, which has no sign; for 0 or 1 labels, subtract 0.5 from both")
     checks.not_numbered_classes("y", y)
+    if y.min() == -1 and 0 <= predicted.min() < 0.5 and 0 < predicted.max() <= 1:
+        raise ValueError(
+            "y is ±1 but every prediction lies in [0, 1], as a logistic output's do, so each −1 "
+            "would count as a miss; pass predicted - 0.5, or np.sign(predicted) if it is from tanh"
+        )
     return int(np.count_nonzero((predicted >= 0) != (y > 0)))
 
 

@@ -20,10 +20,10 @@ from growlib.training.objective import live_layers
 BLOCK_FLOATS = 2_000_000  # the Jacobian is built in blocks of examples, to bound its memory
 
 
-def gauss_newton(network: Network, X: Array, loss: str) -> Array:
+def gauss_newton(network: Network, X: Array, loss: str, weights: Array | None = None) -> Array:
     """H, of shape (n_trainable, n_trainable). It is never indefinite, but is often singular."""
     H = np.zeros((network.n_trainable, network.n_trainable))
-    for rows in factors(network, X, loss):
+    for rows in factors(network, X, loss, weights):
         H += rows.T @ rows
     return H / len(X)
 
@@ -36,16 +36,18 @@ def gauss_newton_diagonal(network: Network, X: Array, loss: str) -> Array:
     return diagonal / len(X)
 
 
-def factors(network: Network, X: Array, loss: str) -> Iterator[Array]:
-    """Blocks of the vectors Zᵀ r_j, with a row for each example."""
+def factors(network: Network, X: Array, loss: str, weights: Array | None = None) -> Iterator[Array]:
+    """Blocks of the vectors Zᵀ r_j, with a row for each example. `weights` should average 1."""
     live = live_layers(network)
     architecture = _softened(network.architecture, live)
     matrices = architecture.split(network.parameters[None])
     size = max(1, BLOCK_FLOATS // (network.n_trainable + sum(architecture.widths)))
-    for block in np.split(X, range(size, len(X), size)):
+    for first in range(0, len(X), size):
+        block = X[first : first + size]
         propagation = Propagation(architecture, block[None])
         propagation.forward(matrices, range(len(matrices)))
         for root in roots(propagation, matrices, live, loss):
+            root *= 1.0 if weights is None else np.sqrt(weights[first : first + size])
             columns = np.empty((1, network.n_trainable, len(block)))
             propagation.jacobian(matrices, live, root, network.trainable, columns)
             yield columns[0].T

@@ -28,7 +28,7 @@ def make_problem(
         raise ValueError(
             "nothing to train: every parameter is frozen; grow or unfreeze the network"
         )
-    X = checks.table("X", X, network.n_inputs, "a row for each sample, a column for each input")
+    X, network = network.read(X), network.named_after(X)
     one_hot = " (one-hot rows)" if network.layers[-1].activation == "softmax" else ""
     y = checks.table(
         "y", y, network.n_outputs, f"a row for each sample, a column for each output{one_hot}"
@@ -39,7 +39,7 @@ def make_problem(
     if any(layer.kind == "product" for layer in network.layers):
         network.preactivation(X)  # refuses inputs that have no logarithm
     decay = checks.non_negative("weight_decay", weight_decay)
-    return Problem(network, X, y, _shares(sample_weight, len(X)), decay, _anchor(anchor, network))
+    return Problem(network, X, y, shares(sample_weight, len(X)), decay, _anchor(anchor, network))
 
 
 def held_out_problem(
@@ -108,7 +108,8 @@ def check_alike(problems: Sequence[Problem], samples: str) -> None:
             )
 
 
-def _shares(sample_weight: ArrayLike | None, n: int) -> Array:
+def shares(sample_weight: ArrayLike | None, n: int) -> Array:
+    """The weights, checked, and scaled to sum to one."""
     if sample_weight is None:
         return np.full(n, 1 / n)
     weights = checks.table("sample_weight", sample_weight, 1, "a weight for each sample")[:, 0]

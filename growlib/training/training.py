@@ -77,9 +77,8 @@ def train(
         The lowest objective wins, or the lowest validation loss if there is one.
     """
     problem = make_problem(network, X, y, loss, weight_decay, anchor, sample_weight)
-    held_out = (
-        [] if validation is None else [held_out_problem(network, validation, loss, problem.y)]
-    )
+    pairs = [] if validation is None else [validation]
+    held_out = [held_out_problem(problem.network, pair, loss, problem.y) for pair in pairs]
     settings = Settings(loss, optimizer, max_iter, tol, patience)
     fits = fit_all([problem], settings, held_out, restarts, restart_scale, [rng])
     [fit] = _mind_the_scale([problem], fits, settings)
@@ -134,7 +133,9 @@ def train_many(
                 make_problem(network, Xs[i], ys[i], loss, decays[i], anchors[i], weights[i])
             )
             if pairs:
-                held_out.append(held_out_problem(network, pairs[i], loss, problems[i].y))
+                held_out.append(
+                    held_out_problem(problems[i].network, pairs[i], loss, problems[i].y)
+                )
         except (TypeError, ValueError) as error:
             raise type(error)(f"network {i}: {error}") from error
     check_alike(problems, "the samples")

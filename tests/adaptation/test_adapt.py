@@ -4,7 +4,7 @@ import pytest
 import growlib as gl
 from growlib import tasks
 from growlib.adaptation.account import Step
-from growlib.adaptation.search import choose
+from growlib.adaptation.blend import choose
 
 GRID = tasks.grid(41)
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 import growlib as gl
-from growlib.adaptation import changes, search
-from growlib.adaptation.changes import Target
+from growlib.adaptation import assessment, changes, evidence
+from growlib.adaptation.target import Target
 
 
 @pytest.mark.parametrize("inputs", [3, 30])  # fewer parameters than examples, and more
@@ -12,7 +12,7 @@ def test_the_evidence_of_a_linear_model_is_its_exact_marginal_likelihood(rng, in
     n, decay = 20, 0.05
     X, y = rng.normal(size=(n, inputs)), rng.normal(size=(n, 1))
     fit = gl.train(gl.mlp([inputs, 1], rng=0), X, y, weight_decay=decay, tol=1e-10)
-    nats = search.misfit(fit.objective, y, "mse") + search.occam(fit.network, X, "mse", decay)
+    nats = evidence.misfit(fit.objective, y, "mse") + evidence.occam(fit.network, X, "mse", decay)
 
     # The likeliest noise variance is J, and the prior's variance is then J/(nλ).
     covariance = fit.objective * (np.eye(n) + (1 + X @ X.T) / (n * decay))
@@ -23,15 +23,15 @@ def test_the_evidence_of_a_linear_model_is_its_exact_marginal_likelihood(rng, in
 def test_an_example_has_no_say_in_its_own_held_out_prediction(rng, net):
     X, y = rng.uniform(-1, 1, (15, 2)), rng.normal(size=(15, 1))
     target = Target(net, X, y, "mse")
-    tuned = search.tune(changes.scratch(target, 10, rng), target)._replace(decay=1e-6)
-    losses = search.held_out_losses(tuned, target, search.deal(target, rng))
+    tuned = assessment.tune(changes.scratch(target, 10, rng), target)._replace(decay=1e-6)
+    losses = assessment.held_out_losses(tuned, target, assessment.deal(target, rng))
     assert losses.mean() > 0.5  # this network can fit pure noise exactly
 
 
 def test_a_rare_class_is_dealt_to_every_fold(rng):
     y = np.where(np.arange(50) % 10 == 0, -1.0, 1.0)[:, None]
     target = Target(gl.mlp([2, 1], output="tanh", rng=0), rng.normal(size=(50, 2)), y, "log")
-    assert sorted(search.deal(target, rng)[y[:, 0] < 0]) == [0, 1, 2, 3, 4]
+    assert sorted(assessment.deal(target, rng)[y[:, 0] < 0]) == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("output", ["linear", "softmax"])
@@ -57,9 +57,9 @@ def test_a_finished_network_computes_what_its_stand_in_does(rng, output):
 
 def test_the_occam_factor_of_a_huge_problem_sums_over_blocks_of_rows(rng, monkeypatch):
     X, net, decay = rng.normal(size=(20, 30)), gl.mlp([30, 1], rng=0), 0.05
-    exact = search.occam(net, X, "mse", decay)
-    monkeypatch.setattr(search, "LARGEST_MATRIX", 8)
+    exact = evidence.occam(net, X, "mse", decay)
+    monkeypatch.setattr(evidence, "LARGEST_MATRIX", 8)
     blocks = [np.eye(len(B)) + (1 + B @ B.T) / (20 * decay) for B in (X[:8], X[8:16], X[16:])]
-    bound = search.occam(net, X, "mse", decay)
+    bound = evidence.occam(net, X, "mse", decay)
     assert bound == pytest.approx(sum(np.linalg.slogdet(B).logabsdet for B in blocks) / 2)
     assert exact < bound

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import growlib as gl
+from growlib import tasks
 from growlib.adaptation import search
 from growlib.adaptation.rehearsal import rehearsed
 
@@ -90,3 +91,12 @@ def test_adapt_learns_from_the_invented_rows(rng, monkeypatch):
     kept = belief_in_the_others()
     monkeypatch.setattr(search, "rehearsed", lambda reference, X, y, rng: (X, y))
     assert kept > 0.5 > belief_in_the_others()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("side", [0.3, 0.6])
+def test_invented_rows_do_not_outvote_a_sample_of_one_class(rng, side):
+    old = tasks.sample(tasks.disc, 500, rng)
+    disc = gl.train(gl.mlp([2, 6, 1], output="tanh", rng=0), *old, loss="log", weight_decay=1e-4)
+    X = rng.uniform(-side, side, (300, 2))
+    assert np.mean(gl.adapt(disc.network, X, np.ones(300), rng=0).network(X) < 0) < 0.03

@@ -3,8 +3,8 @@ import pytest
 
 pytest.importorskip("sklearn")
 
+from sklearn.dummy import DummyRegressor
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from growlib.estimators import from_sklearn
@@ -27,8 +27,8 @@ def test_the_network_computes_what_the_mlp_does(rng, activation, hidden):
 
 
 def test_what_cannot_be_converted_is_refused(data):
-    with pytest.raises(TypeError, match="found Ridge"):
-        from_sklearn(Ridge().fit(*data))
+    with pytest.raises(TypeError, match="found DummyRegressor"):
+        from_sklearn(DummyRegressor().fit(*data))
     with pytest.raises(NotFittedError):
         from_sklearn(MLPRegressor())
 

@@ -6,9 +6,9 @@ import pytest
 pytest.importorskip("sklearn")
 
 from sklearn.base import clone
+from sklearn.dummy import DummyRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -200,7 +200,7 @@ def test_unsuitable_references_and_labels_are_refused(regressor):
     X, which = blobs([0, 1, 2], 6)
     softmax, named = gl.mlp([2, 3], output="softmax", rng=0), classifier([0, 1])
     for model, y, message in [
-        (GrowingRegressor(Ridge().fit(X, which)), which, "found Ridge"),
+        (GrowingRegressor(DummyRegressor().fit(X, which)), which, "found DummyRegressor"),
         (GrowingRegressor(MLPRegressor()), which, "not fitted"),
         (GrowingRegressor(GrowingRegressor()), which, "not fitted"),
         (GrowingRegressor(named), which, "needs a regressor"),

@@ -17,7 +17,8 @@ def sample_network():
         gl.Layer(1, (0, 2), "relu", "radial-basis"),
         gl.Layer(2, (3, 1), "softmax"),
     )
-    return gl.Network(gl.Architecture(2, layers), np.arange(-10, 11) / 7, np.arange(21) % 3 == 0)
+    numbers = np.arange(-10, 11) / 7, np.arange(21) % 3 == 0
+    return gl.Network(gl.Architecture(2, layers), *numbers, ("âge", "mass"), ("no", "yes"))
 
 
 @pytest.fixture
@@ -30,6 +31,8 @@ def path(tmp_path):
 def test_every_released_format_opens_whole(version):
     net = gl.load(SAMPLES / f"version-{version}.npz")
     assert net == sample_network()
+    names = (("âge", "mass"), ("no", "yes")) if version >= 2 else (None, None)
+    assert (net.columns, net.labels) == names
     np.testing.assert_allclose(net([[0.5, -1]]), [[0.1274543824, 0.8725456176]], rtol=1e-8)
 
 

@@ -62,3 +62,10 @@ def test_a_sample_has_a_label_or_a_row_for_each_point(rule, shape):
 def test_a_rule_that_labels_other_points_is_refused():
     with pytest.raises(ValueError, match=r"each of 5 points, found \(2, 5\)"):
         tasks.sample(lambda X: X.T, 5, rng=0)
+
+
+def test_probabilities_are_not_compared_with_signs():
+    with pytest.raises(ValueError, match="logistic"):
+        tasks.misses([0.1, 0.9], [-1, 1])
+    assert tasks.misses([-0.4, 0.4], [-1, 1]) == 0
+    assert tasks.misses([1, 1], [-1, 1]) == 1
