@@ -17,7 +17,7 @@ from growlib.checks import Array
 from growlib.estimators import baselines, from_sklearn
 from growlib.tasks.shifts import HELD_OUT, TUNING, Shift
 
-SIZES, RESAMPLES, TEST_ROWS = (25, 100), range(6), 1000
+SIZES, RESAMPLES, TEST_ROWS = (25, 100), range(5), 1000
 adapt = partial(gl.adapt, progress=False)
 
 

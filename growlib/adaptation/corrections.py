@@ -116,9 +116,9 @@ def _fit(target: Target, Phi: Array) -> tuple[Fitted, int]:
     w = np.zeros(Phi.shape[2])
     for variance in VARIANCES:
         variances = np.full(len(w), variance)
-        variances[: len(shared)] = np.multiply(shared, 1 + variance)
+        variances[: len(shared)] = np.array(shared) * (1 + variance)
         w, evidence, held_out, doubt = _newton(target, Phi, guess, to_decay / variances, w)
-        # Averaging a probability over the posterior is like shrinking its logit (MacKay 1992).
+        # Averaging a probability over the posterior is like shrinking its logit.
         shrink = (1 + np.pi / 8 * logit**2 * doubt) ** -0.5 if target.loss == "log" else 1.0
         whole = w.copy()
         whole[k : len(shared)] += 1.0  # the gain was measured from 1

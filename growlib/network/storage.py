@@ -4,6 +4,8 @@ import errno
 import json
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,6 +27,20 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
     file is never replaced.
     """
     checks.instance("network", network, Network)
+    with replacing(path) as file:
+        np.savez(
+            file,
+            growlib_format=VERSION,
+            architecture=json.dumps(asdict(network.architecture)),
+            parameters=network.parameters,
+            trainable=network.trainable,
+            names=json.dumps({"columns": network.columns, "labels": network.labels}),
+        )
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Open a draft that takes the place of `path` only once it is written in full."""
     target = Path(path).expanduser().resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot save {target.name}: there is no folder {target.parent}")
@@ -32,28 +48,17 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
         # Renaming asks only the folder's permission, and os.access allows the superuser anything.
         if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
             raise PermissionError(errno.EACCES, "The file is read-only")
-        _replace(target, network)
+        with TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
+            draft = Path(folder, "draft")
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:  # it would name the draft, which the user has never heard of
         raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
-
-
-def _replace(path: Path, network: Network) -> None:
-    with TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-        draft = Path(folder, "network.npz")
-        with draft.open("wb") as file:
-            np.savez(
-                file,
-                growlib_format=VERSION,
-                architecture=json.dumps(asdict(network.architecture)),
-                parameters=network.parameters,
-                trainable=network.trainable,
-                names=json.dumps({"columns": network.columns, "labels": network.labels}),
-            )
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
 
 
 def load(path: str | os.PathLike[str]) -> Network:
