@@ -12,7 +12,7 @@ from growlib.training.problems import make_problem, shares
 
 CALM = 4.0  # log loss has almost no gradient at pre-activations much larger than this
 NARROWEST = 0.7  # the least unit for a column of X, as a share of the usual one
-WILD = 30.0  # times the range of the middle 80% of a column
+WILD_INPUT, WILD_RESIDUAL = 30.0, 2.5  # times the range of the middle 80% of a column
 MAX_TARGETS = 100_000  # rows times outputs
 MAX_VALUES = 50_000_000  # that, times the inputs and units of the reference
 REACHES = {"tanh": (-1, 1), "logistic": (0, 1), "softmax": (0, 1), "relu": (0, np.inf)}
@@ -34,7 +34,10 @@ class Target:
         self.reference, self.X, self.y, self.loss = reference, X, y, loss
         self.output = reference.layers[-1].activation
         self.z = reference.preactivation(X).reshape(y.shape)
-        self.weights = _tameness(X) * (1.0 if weights is None else weights)
+        # A wild value, such as −9999 for a gap, would set the gain by itself.
+        self.weights = _wildness(X, WILD_INPUT) ** -4 * (1.0 if weights is None else weights)
+        if self.output == "linear":  # and every change would bend itself to one huge residual
+            self.weights /= _wildness(y - self.z, WILD_RESIDUAL) ** 2
         self.weights /= self.weights.sum()
         self.size = float(1 / np.sum(self.weights**2))
         k = reference.n_outputs
@@ -103,14 +106,11 @@ class Target:
         return spread
 
 
-def _tameness(X: Array) -> Array:
-    """1 for an ordinary row, and nearly 0 for one with a wild value, such as −9999 for a gap.
-
-    Such a row would set the gain by itself. The weight does not look at y, so it adds no bias.
-    """
-    low, middle, high = np.quantile(X, [0.1, 0.5, 0.9], axis=0)
-    usual = np.where(high > low, WILD * (high - low), np.inf)
-    return np.asarray((np.abs(X - middle) / usual).max(axis=1).clip(1, 1e6) ** -4)
+def _wildness(values: Array, usual: float) -> Array:
+    """1 for a row within `usual` central ranges of every column's median; or by what factor not."""
+    low, middle, high = np.quantile(values, [0.1, 0.5, 0.9], axis=0)
+    reach = np.where(high > low, usual * (high - low), np.inf)
+    return np.asarray((np.abs(values - middle) / reach).max(axis=1).clip(1, 1e6))
 
 
 def checked_sample(

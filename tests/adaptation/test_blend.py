@@ -151,3 +151,10 @@ def test_every_kind_of_output_is_improved(rng, output, k, loss):
     y = teacher(X).round() if loss == "log" else teacher(X)
     network = gl.adapt(reference, X[:40], y[:40], loss=loss, rng=0).network
     assert mse(network, X, y) < 0.5 * mse(reference, X, y)
+
+
+def test_one_huge_residual_does_not_bend_the_result(net, rng):
+    X = rng.normal(size=(500, 2))
+    y = net(X) + rng.normal(0, 0.2, 500)
+    sample = y[:25] + 10 * (np.arange(25) == X[:25, 0].argmax())
+    assert mse(gl.adapt(net, X[:25], sample, rng=0).network, X, y) < 1.5 * mse(net, X, y)
