@@ -12,7 +12,6 @@ from growlib.checks import Array
 
 SAMPLES, FRESH = 2000, 10_000
 SEEDS, TUNING_SEEDS = range(5), range(1000, 1002)
-STEPS = {"lbfgs": 500, "lm": 50}
 WIDTHS = [8, 16, 32, 64]
 DIRECTIONS = np.linalg.qr(np.random.default_rng(0).normal(size=(8, 3)))[0]
 
@@ -35,11 +34,11 @@ def one_at_a_time(X: Array, y: Array, n: int, seed: int, scheme: str) -> gl.Netw
     return greedy.approximate(X, y, n, scheme, rng=seed).network
 
 
-def joint(X: Array, y: Array, n: int, seed: int, scale: float, optimizer: str) -> gl.Network:
+def joint(X: Array, y: Array, n: int, seed: int, scale: float, steps: int) -> gl.Network:
     """Every weight at once, from random hidden units and small output weights."""
     hidden = gl.mlp([X.shape[1], n, 1], scale=scale, rng=seed)
     start = gl.from_weights([hidden.weights[0], hidden.weights[1] / n], [hidden.biases[0], [0]])
-    return gl.train(start, X, y, optimizer=optimizer, max_iter=STEPS[optimizer], tol=0).network
+    return gl.train(start, X, y, max_iter=steps, tol=0).network
 
 
 def random_features(X: Array, y: Array, n: int, seed: int, scale: float) -> gl.Network:
@@ -82,7 +81,7 @@ def error_and_time() -> gl.Table:
     """Median RMS error on fresh points, and processor time, against the number of units"""
     ours = {s: partial(one_at_a_time, scheme=s) for s in ("convex", "relaxed", "orthogonal")}
     ours["orthogonal, then 500 joint"] = greedy_then_joint
-    baselines = {f"joint, {s} of {o}": partial(joint, optimizer=o) for o, s in STEPS.items()}
+    baselines = {f"joint, {s} iterations": partial(joint, steps=s) for s in (500, 2000)}
     baselines["random features"] = random_features
     rows = []
     for task in TASKS:

@@ -77,7 +77,7 @@ def held_out_shifts() -> gl.Table:
 
 
 def tuning_shifts() -> gl.Table:
-    """The same, on new samples of the shifts that it was tuned on"""
+    """The same, on the shifts that it was tuned on"""
     return against_simple_methods(TUNING)
 
 
