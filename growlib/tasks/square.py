@@ -64,7 +64,7 @@ def misses(predicted: ArrayLike, y: ArrayLike) -> int:
     if not y.all():
         raise ValueError("y holds 0, which has no sign; for 0 or 1 labels, subtract 0.5 from both")
     checks.not_numbered_classes("y", y)
-    if y.min() == -1 and 0 <= predicted.min() < 0.5 and 0 < predicted.max() <= 1:
+    if set(np.unique(y)) == {-1, 1} and _are_probabilities(predicted, y):
         raise ValueError(
             "y is ±1 but every prediction lies in [0, 1], as a logistic output's do, so each −1 "
             "would count as a miss; pass predicted - 0.5, or np.sign(predicted) if it is from tanh"
@@ -76,6 +76,12 @@ def sum_squared_error(predicted: ArrayLike, y: ArrayLike) -> float:
     """Σ (prediction − target)²."""
     predicted, y = _paired(predicted, y)
     return float(np.sum((predicted - y) ** 2))
+
+
+def _are_probabilities(predicted: Array, y: Array) -> bool:
+    """A tanh output that has failed can stay above 0 too, but seldom parts the classes at ½."""
+    parted = predicted[y < 0].mean() < 0.4 and predicted[y > 0].mean() > 0.6
+    return bool(parted and predicted.min() >= 0 and predicted.max() <= 1)
 
 
 def _coordinates(X: ArrayLike) -> Array:

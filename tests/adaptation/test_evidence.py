@@ -63,3 +63,10 @@ def test_the_occam_factor_of_a_huge_problem_sums_over_blocks_of_rows(rng, monkey
     bound = evidence.occam(net, X, "mse", decay)
     assert bound == pytest.approx(sum(np.linalg.slogdet(B).logabsdet for B in blocks) / 2)
     assert exact < bound
+
+
+@pytest.mark.parametrize("inputs", [2, 30])
+def test_a_weight_counts_in_the_occam_factor_as_copies_would(rng, inputs):
+    X, net, counts = rng.normal(size=(6, inputs)), gl.mlp([inputs, 1], rng=0), np.arange(1, 7)
+    copies = evidence.occam(net, X.repeat(counts, axis=0), "mse", 0.05)
+    assert evidence.occam(net, X, "mse", 0.05, counts) == pytest.approx(copies)

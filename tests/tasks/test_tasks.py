@@ -68,4 +68,5 @@ def test_probabilities_are_not_compared_with_signs():
     with pytest.raises(ValueError, match="logistic"):
         tasks.misses([0.1, 0.9], [-1, 1])
     assert tasks.misses([-0.4, 0.4], [-1, 1]) == 0
-    assert tasks.misses([1, 1], [-1, 1]) == 1
+    for failed_tanh in ([1, 1], [0.01, 0.02], [0.9, 0.1]):
+        assert tasks.misses(failed_tanh, [-1, 1]) == 1

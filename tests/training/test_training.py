@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPRegressor
 
 import growlib as gl
+from growlib.training.training import _badness
 
 every_optimizer = pytest.mark.parametrize("optimizer", ["lbfgs", "cg", "lm"])
 RAT42 = Path(os.environ.get("RAT42", Path(__file__).parents[3] / "shared/data/Rat42.dat"))
@@ -177,3 +178,17 @@ def test_status_describes_the_network_that_validation_picks(data):
     assert gl.train(gl.mlp([2, 1], rng=0), X, y, validation=(X, -y)).status == "stopped_early"
     with pytest.warns(RuntimeWarning, match="diverged"):
         gl.train(gl.mlp([2, 1], rng=0), X, y, validation=(X, 1e200 * y))
+
+
+def test_a_frozen_layer_above_a_trainable_one_follows_it(rng):
+    net, X = gl.mlp([2, 3, 3, 1], rng=0), rng.normal(size=(20, 2))
+    fit = gl.train(net.with_trainable(np.arange(net.n_parameters) < 9), X, X[:, 0], max_iter=20)
+    assert fit.loss == pytest.approx(np.mean((fit.network(X) - X[:, 0]) ** 2))
+    assert fit.loss < 0.95 * fit.history[0]
+
+
+def test_restarts_are_judged_by_their_best_validation_loss_and_not_their_last(net):
+    def fit(*held_out):
+        return gl.Fit(net, 0.0, 0.0, "stopped_early", np.zeros(3), np.array(held_out))
+
+    assert _badness(fit(3, 1, 9)) < _badness(fit(3, 2, 2))
