@@ -81,6 +81,8 @@ def sum_squared_error(predicted: ArrayLike, y: ArrayLike) -> float:
 def _are_probabilities(predicted: Array, y: Array) -> bool:
     """A tanh output that has failed can stay above 0 too, but seldom parts the classes at ½."""
     parted = predicted[y < 0].mean() < 0.4 and predicted[y > 0].mean() > 0.6
+    wrong_at_half = np.count_nonzero((predicted >= 0.5) != (y > 0))
+    parted &= 2 * wrong_at_half < np.count_nonzero(y < 0)
     return bool(parted and predicted.min() >= 0 and predicted.max() <= 1)
 
 
