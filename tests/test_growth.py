@@ -118,7 +118,7 @@ def test_a_reused_seed_grows_different_units(net):
 @pytest.mark.parametrize("grow", [gl.grow_breadth, gl.grow_depth])
 def test_a_growth_can_bend_an_adapted_linear_reference(grow, rng):
     line = gl.from_weights([[[1.0, -1.0]]], [[0.0]])
-    adapted = gl.adapt(line, X, 2 * line(X) + 1, growth_only=True, rng=0).network
+    adapted = gl.adapt(line, X, 2 * line(X) + 1, growth_only=True, blend=False, rng=0).network
     assert {layer.activation for layer in adapted.layers} == {"linear"}
     y = np.tanh(2 * line(X))
     assert gl.train(grow(adapted, 2, rng=0), X, y, optimizer="lm").loss < 1e-3 * y.var()
