@@ -12,7 +12,9 @@ def checked_outputs(path):
     found = []
     for cell in nbformat.read(path, as_version=4).cells:
         if "nbval-check-output" in cell.metadata.get("tags", []):
-            printed = "".join(output.get("text", "") for output in cell.outputs)
+            first, *rest = [output.text for output in cell.outputs if "text" in output] or [""]
+            # The build merges later pieces of a stream into the first, but leaves them in place.
+            printed = first if first.endswith("".join(rest)) else first + "".join(rest)
             shown = [output.data for output in cell.outputs if "data" in output]
             texts = [{kind: data[kind] for kind in data if "image" not in kind} for data in shown]
             found.append((cell.source, printed, texts))
