@@ -18,7 +18,7 @@ LEVELS = [
     "growth starts regions study adaptation greedy pruning sizing synthesis",
     "training",
     "network",
-    "tasks scaling tables checks _moved",
+    "tasks scaling tables checks writing _moved",
 ]
 DEPTH = {part: depth for depth, row in enumerate(LEVELS) for part in row.split()}
 
@@ -55,7 +55,8 @@ def test_help_works_without_scikit_learn():
 
 
 @pytest.mark.parametrize(
-    "part", sorted(set(DEPTH) - {"classroom", "sentences", "scaling", "checks", "_moved"})
+    "part",
+    sorted(set(DEPTH) - {"classroom", "sentences", "scaling", "checks", "writing", "_moved"}),
 )
 def test_each_part_marks_what_is_public(part):
     module = getattr(gl, part)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from growlib.checks import Array
-from growlib.network.storage import replacing
+from growlib.writing import replacing
 
 __all__ = ["read_table", "read_texts", "replacing", "tidy"]
 

@@ -1,14 +1,9 @@
 """Save and load networks. docs/model-format.md describes the file."""
 
-import errno
 import json
 import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -17,6 +12,7 @@ from growlib import checks
 from growlib.network.architecture import Architecture, Layer
 from growlib.network.network import Network
 from growlib.network.provenance import MAX_KEYS, Seen
+from growlib.writing import replacing
 
 VERSION = 3
 
@@ -40,29 +36,6 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
             keys=np.concatenate([np.empty(0, np.uint32), *(seen.keys for seen in network.seen)]),
             fitted=np.array([seen.fitted for seen in network.seen], dtype=bool),
         )
-
-
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """Open a draft that takes the place of `path` only once it is written in full."""
-    target = Path(path).expanduser().resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot save {target.name}: there is no folder {target.parent}")
-    try:
-        # Renaming asks only the folder's permission, and os.access allows the superuser anything.
-        if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
-            raise PermissionError(errno.EACCES, "The file is read-only")
-        with TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
-            draft = Path(folder, "draft")
-            with draft.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    except OSError as error:  # it would name the draft, which the user has never heard of
-        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
 
 
 def load(path: str | os.PathLike[str]) -> Network:
