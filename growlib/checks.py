@@ -88,12 +88,14 @@ def same_length(X: Sized, y: Sized) -> None:
 
 def not_numbered_classes(name: str, y: Array) -> None:
     """Where the sign is the class, refuse labels such as 1 and 2, which would merge."""
-    low, high = y.min(), y.max()
-    if low < high and (low > 0 or high < 0) and np.array_equal(y, y.round()):
+    values = np.unique(y)
+    fewer, twins = sorted([values[values < 0], values[values > 0]], key=len)
+    # Several values on both sides of zero are a scale, such as ratings from −3 to 3.
+    if len(fewer) <= 1 < len(twins) and np.array_equal(values, values.round()):
         raise ValueError(
-            f"{name} runs from {low:g} to {high:g}, but a class is a sign, so these are all one "
-            f"class; pick the positive one with np.where({name} == label, 1, -1), or pass "
-            f"np.sign({name}) if one class is meant"
+            f"{name} has the labels {twins[0]:g} and {twins[-1]:g}, but a class is a sign, so "
+            f"these are all one class; pick the positive one with np.where({name} == label, 1, "
+            f"-1), or pass np.sign({name}) if one class is meant"
         )
 
 

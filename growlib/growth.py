@@ -58,7 +58,8 @@ def grow_depth(
     This is Li's Eqs 3.3 and 3.4. The unit-gain link is the output's old connection to h, which
     now skips the new layer. Li's new output bias only ever adds to the old one, so the old one
     becomes trainable instead, unless it was pruned: that is, frozen at zero. Set `free_bias` to
-    decide for yourself. The other options are those of `grow_breadth`.
+    decide for yourself. Decay pulls a freed bias toward zero, unless you give `train` an `anchor`.
+    The other options are those of `grow_breadth`.
     """
     checks.instance("network", network, Network)
     layer = Layer(units, network.layers[-1].sources, _or_inherited(activation, kind, network), kind)

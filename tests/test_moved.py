@@ -28,7 +28,11 @@ NAMES = {
     for module, *lines in [block.split("\t")]
 }
 # For each kind of object: its pickle, and what it predicted on `tasks.grid(3)`, if it predicts.
-PICKLES = pickle.loads((RELEASED / "0.1.0.pickle").read_bytes())
+PICKLES = {
+    (release, kind): stored
+    for release in ["0.1.0", "c32e827"]
+    for kind, stored in pickle.loads((RELEASED / f"{release}.pickle").read_bytes()).items()
+}
 
 pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
 
@@ -73,7 +77,7 @@ def test_a_name_that_never_was_is_still_an_error():
         assert not hasattr(package, "fittings")
 
 
-@pytest.mark.parametrize("kind", PICKLES)
+@pytest.mark.parametrize("kind", PICKLES, ids="-".join)
 def test_released_pickles_open_whole(kind):
     stored, predicted = PICKLES[kind]
     thing = pickle.loads(stored)
@@ -90,7 +94,7 @@ def as_numbers(predicted):
 
 
 def test_what_was_pickled_can_be_used_again():
-    old = {kind: pickle.loads(stored) for kind, (stored, _) in PICKLES.items()}
+    old = {kind: pickle.loads(stored) for (v, kind), (stored, _) in PICKLES.items() if v == "0.1.0"}
     trial = old["study"].trials[0]
     again = gl.run_study({"a": old["method"]}, lambda _: trial, old["score"], 6, progress=False)
     assert again.summary("a") == old["study"].summary("a") == old["summary"]

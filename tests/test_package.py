@@ -18,7 +18,7 @@ LEVELS = [
     "growth starts regions study adaptation greedy pruning sizing synthesis",
     "training",
     "network",
-    "tasks scaling tables checks writing _moved",
+    "tasks scaling tables checks writing rows features _moved",
 ]
 DEPTH = {part: depth for depth, row in enumerate(LEVELS) for part in row.split()}
 
@@ -56,7 +56,10 @@ def test_help_works_without_scikit_learn():
 
 @pytest.mark.parametrize(
     "part",
-    sorted(set(DEPTH) - {"classroom", "sentences", "scaling", "checks", "writing", "_moved"}),
+    sorted(
+        set(DEPTH)
+        - {"classroom", "sentences", "scaling", "checks", "writing", "rows", "features", "_moved"}
+    ),
 )
 def test_each_part_marks_what_is_public(part):
     module = getattr(gl, part)

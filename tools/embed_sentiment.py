@@ -15,6 +15,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from scipy import special
 
+from growlib.features import SIGNATURE_TEXT
 from growlib.sentences import Encoder
 from growlib.tasks.sentiment import FILE, SCALE, TUNED_SCALE
 
@@ -31,7 +32,7 @@ TUNED = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 TUNED_REVISION = "714eb0fa89d2f80546fda750413ed43d93601a13"
 # Not from the data. The tests compare their stored embeddings with the live encoder's.
 WITNESSES = [
-    "A slow start, but the last hour is wonderful.",
+    SIGNATURE_TEXT,
     "the charger BROKE after 2 days :( never again!!!",
     "Our café's naïve plan cost £40, and nobody came.",
 ]

@@ -10,6 +10,8 @@ import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from book._extensions.repository_links import public_address
+
 ROOT = Path(__file__).parents[1]
 
 ADVICE = """\
@@ -33,6 +35,7 @@ SOFTEN = "from growlib.classroom.claims import soften_asserts\n\nsoften_asserts(
 
 
 def opener(address: str) -> list[NotebookNode]:
+    address = public_address(address)
     package = f"growlib[chapters] @ git+{address}"
     if address:
         install, code = f'run `%pip install "{package}"`', ON_COLAB.format(package=package) + SOFTEN

@@ -57,6 +57,7 @@ def is_cell_output(node: nodes.Node) -> bool:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     os.environ["TQDM_DISABLE"] = "1"  # for the kernels: a page needs no progress bar
+    os.environ.update(HF_HUB_DISABLE_PROGRESS_BARS="1", HF_HUB_VERBOSITY="error")
     os.environ["GROWLIB_STRICT_CLAIMS"] = os.environ["GROWLIB_PHONE_PICTURES"] = "1"
     # On a new machine this warns as it builds a cache, which would fail a chapter.
     import_module("matplotlib.font_manager")

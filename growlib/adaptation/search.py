@@ -16,7 +16,7 @@ from growlib.adaptation.blend import choose, fenced, weigh, weighted_sum
 from growlib.adaptation.evidence import Candidate, Fitted, candidate, held_out_nats
 from growlib.adaptation.rehearsal import rehearsed, with_invented_rows
 from growlib.adaptation.target import Target, checked_sample, weighted_rows
-from growlib.checks import Indices, Seed
+from growlib.checks import Array, Indices, Seed
 from growlib.network import Network
 from growlib.network.network import class_scores
 from growlib.tables import progress_bar
@@ -49,7 +49,12 @@ def adapt(
 
     It tries doing nothing, recalibrating the output, growing in breadth and in depth, the tangent
     correction, fine-tuning, and starting from scratch. The evidence and cross-validation judge
-    each, and the result's network is a weighted mean of the good ones (chapter 15).
+    each, and the result's network is a weighted mean of the good ones (chapter 15). The scores only
+    rank the changes: to measure the error, let `certificates.split` run `adapt`.
+
+    The result holds the whole reference, frozen, as its first parameters. A regression's prediction
+    passes the range of y by over 1.5 such ranges only as far as the reference's does. A class that
+    y lacks is kept, by training on invented rows that the reference puts in it.
 
     Parameters
     ----------
@@ -57,13 +62,15 @@ def adapt(
         As for `train`. They need not be standardised. Rows times outputs may be at most 100,000,
         or fewer for a large reference.
     loss
-        By default "mse" for a linear or ReLU output, and "log" for the others.
+        By default "mse" for a linear or ReLU output, and "log" for the others. A regression on
+        targets of 0 and 1 must be asked for, since that output may be a classifier's logit.
     growth_only
         Only add to the frozen reference. That leaves out fine-tuning, its tangent, and scratch.
     blend
-        If False, the result's network is that of the one `chosen` step.
+        If False, the result's network is that of the one `chosen` step, with no such range.
     sample_weight
-        How much each row counts, against the others. A weight of zero drops the row.
+        How much each row counts, against the others. A weight of zero drops the row. Copies of
+        a continuous row count as one row of more weight.
     progress
         Show a progress bar once the call has taken a few seconds.
     """
@@ -71,7 +78,8 @@ def adapt(
     X, y, loss = checked_sample(reference, X, y, loss)
     sample = X[shares(sample_weight, len(X)) > 0]
     X, y, weights = weighted_rows(X, y, sample_weight)
-    reference, remarks = reference.named_after(frame), []
+    named, remarks = reference.named_after(frame), []
+    reference = replace(named, reads=None)  # X has passed that check, and invented rows need not
     if loss == "log":
         real_rows = len(X)
         X, y = rehearsed(reference, X, y, generator)
@@ -89,7 +97,8 @@ def adapt(
 
     def remembering(network: Network) -> Network:
         """The sample chose each step's shape and scalings, and even whether to do nothing."""
-        return network.shaped_by(sample, "adapt", reference)
+        network = network.shaped_by(sample, "adapt", reference)
+        return replace(network, columns=named.columns, labels=named.labels, reads=named.reads)
 
     steps = [replace(found.step, network=remembering(found.step.network)) for found in candidates]
     chosen, reason = choose(steps)
@@ -97,7 +106,11 @@ def adapt(
     mix = weigh(candidates, target, generator) if blend else np.eye(len(steps))[position]
     steps = [replace(step, weight=float(w)) for step, w in zip(steps, mix, strict=True)]
     n_fits = sum(found.n_fits for found in candidates)
-    network = remembering(_blended(steps, target)) if blend else chosen.network
+    network = (
+        remembering(_blended([found.step for found in candidates], mix, target))
+        if blend
+        else chosen.network
+    )
     if blend:
         reason = f"The best single change is {chosen.name}."
     reason = " ".join([in_words(steps), _movement(network, target), reason, *remarks, *left_out])
@@ -207,16 +220,17 @@ def _count(options: list[changes.Change]) -> int:
     return sum(len(change.starts) * len(strengths(change)) for change in options)
 
 
-def _blended(steps: list[Step], target: Target) -> Network:
-    kept = [step for step in steps if step.weight]
+def _blended(steps: list[Step], mix: Array, target: Target) -> Network:
+    kept = [step for step, weight in zip(steps, mix, strict=True) if weight]
     if [step.kind for step in kept] == ["nothing"]:
         return kept[0].network
-    networks, weights = [step.network for step in kept], [step.weight for step in kept]
+    networks, weights = [step.network for step in kept], mix[mix > 0].tolist()
     network = weighted_sum(target.reference, networks, weights)
     return fenced(network, target) if target.output == "linear" else network
 
 
 def _movement(network: Network, target: Target) -> str:
+    network = replace(network, reads=None)
     if target.loss == "mse":
         moved = np.abs(network(target.X) - target.reference(target.X))
         return f"On the sample, a prediction moved by {np.median(moved):.3g} in the median."

@@ -139,6 +139,13 @@ def checked_sample(
     if loss is None:
         loss = "mse" if output in ("linear", "relu") else "log"
         values = np.unique(checks.floats("y", y))
+        if loss == "mse" and values.tolist() == [0, 1]:
+            cure = "'logistic'" if reference.n_outputs == 1 else "'softmax' or 'logistic'"
+            raise ValueError(
+                f"y holds only 0 and 1, but the reference's output is {output}, which means a "
+                f"regression. If it gives logits, make it with output={cure}, as in "
+                "from_weights(weights, biases, activation, output). If not, pass loss='mse'"
+            )
         if output == "tanh" and len(values) > len(np.unique(np.sign(values[values != 0]))):
             raise ValueError(
                 f"y has {len(values)} values from {values[0]:g} to {values[-1]:g}, but the "

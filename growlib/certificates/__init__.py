@@ -1,13 +1,18 @@
 """Upper bounds on a predictor's true error rate, from a sample (chapters 10 and 17).
 
-The examples must be independent draws from the distribution that the predictor will face. Use and
-save the certificate's own `network`. To pick the best of J certificates, give each delta / J.
+The examples must be independent draws from the distribution that the predictor will face. Copies
+of a row count as one example, unless the data are so discrete that chance explains them. If rows
+share a patient or a document, give each row's group in `groups`. One random row of each group is
+then scored, and the bound is about a random row of a new group. Use and save the certificate's own
+`network`. To pick the best of J certificates, give each delta / J.
 
 `split` and `compression` run the training themselves, so they suit any learner. `held_out`,
 `interval` and `disagreement` need rows that the predictor has never seen. For `occam` and
 `pac_bayes`, everything but the trainable values must be settled without sight of the sample: the
-architecture, the mask, the frozen weights, the prior and the options. Where a network's memory
-shows that a condition fails, there is a warning, and nothing is certified. Not every failure shows.
+architecture, the mask, the frozen weights, the prior and the options. Where a model's memory
+shows that a condition fails, there is a warning, and nothing is certified. Not every failure shows,
+so a certificate prints what it checked and what it takes on trust. A network remembers its samples
+by itself. For any other model, declare them with `trained_on`.
 
 The class is the sign of a tanh, linear or step output, 0 or 1 for a logistic output, and one-hot
 for softmax. With several binary outputs, an example is wrong if any of them is.
@@ -15,6 +20,7 @@ for softmax. With several binary outputs, an example is wrong if any of them is.
 
 from growlib._moved import keep_old_names
 from growlib.certificates.certificates import Certificate, Grid, held_out, occam, pac_bayes
+from growlib.certificates.conditions import trained_on
 from growlib.certificates.learners import compression, split
 from growlib.certificates.unseen import Interval, disagreement, interval
 
@@ -29,6 +35,7 @@ __all__ = [
     "occam",
     "pac_bayes",
     "split",
+    "trained_on",
 ]
 
 keep_old_names(__name__)

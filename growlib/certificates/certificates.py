@@ -1,7 +1,7 @@
 """Three certificates for a classifier: held-out, Occam and PAC-Bayes (chapter 10)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import compress, product
 from typing import Any
@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from growlib import bounds, checks
 from growlib.certificates import predictors
-from growlib.certificates.conditions import NEW_ROWS, RUN_THE_LEARNER, not_settled, not_unseen, void
+from growlib.certificates.conditions import NEW_ROWS, RUN_THE_LEARNER, Conditions, listed
 from growlib.certificates.mistakes import Mistakes
-from growlib.checks import Array, Seed
+from growlib.checks import Array, Indices, Seed
 from growlib.network import Network
 
 SHARE_FOR_DRAWS = 0.2  # the part of delta that pays for estimating a risk from random draws
@@ -33,8 +33,9 @@ class Certificate:
     *rounded* network, and for a learner that returns an estimator or a function, it is that. If
     `noise` is not zero, it is about the classifier that draws a fresh network, as `draw` does, for
     each prediction. `empirical_risk` is that classifier's error rate on the `examples`. `detail`
-    says how the bound was reached, and `picked` lists the rows that `compression` trained on. If a
-    condition is seen to fail, there is a warning, and `risk` is 1.
+    says how the bound was reached, and `picked` lists the rows that `compression` trained on. Some
+    of the conditions were `checked` and the rest are `trusted`; printing it shows both. If
+    one is seen to fail, there is a warning, and `risk` is 1.
     """
 
     risk: float
@@ -45,6 +46,8 @@ class Certificate:
     detail: str
     noise: float = 0.0
     picked: tuple[int, ...] = ()
+    checked: tuple[str, ...] = ()
+    trusted: tuple[str, ...] = ()
 
     @property
     def vacuous(self) -> bool:
@@ -63,25 +66,28 @@ class Certificate:
         return (
             f"risk <= {risk}, with probability {1 - self.delta:.12g}\n"
             f"{self.detail}: {self.empirical_risk:.2%} wrong on {self.examples} examples"
-        )
+        ) + listed(self.checked, self.trusted)
 
 
-def held_out(network: Any, X: ArrayLike, y: ArrayLike, *, delta: float = 0.05) -> Certificate:
+def held_out(
+    network: Any, X: ArrayLike, y: ArrayLike, *, groups: Any = None, delta: float = 0.05
+) -> Certificate:
     """Certify a classifier on examples that played no part in training or choosing it.
 
     `network` may also be a fitted estimator, or a function that returns the classes of X.
     """
     network = predictors.predictor_of("network", network)
-    found = tested(network, X, y, delta)
-    cure = f"{NEW_ROWS}, or {RUN_THE_LEARNER}"
-    if fault := not_unseen("network", network, X, cure):
-        return replace(found, risk=1.0, detail=void(fault))
-    return found
+    X, y, _ = predictors.sample(X, y)
+    conditions = Conditions(X, groups)
+    found = tested(network, X, y, conditions.examples.rows, delta)
+    conditions.unseen("the model", network, f"{NEW_ROWS}, or {RUN_THE_LEARNER}")
+    return conditions.applied_to(found)
 
 
-def tested(predictor: Any, X: ArrayLike, y: ArrayLike, delta: float) -> Certificate:
-    """The held-out bound, for a caller that checks its condition."""
-    wrong, _ = predictors.mistakes(predictor, X, y)
+def tested(predictor: Any, X: Any, y: Any, rows: Indices, delta: float) -> Certificate:
+    """The held-out bound from these rows, for a caller that checks its conditions."""
+    X, y, _ = predictors.sample(X, y)
+    wrong, _ = predictors.mistakes(predictor, predictors.take(X, rows), predictors.take(y, rows))
     k, m = int(wrong.sum()), len(wrong)
     risk = bounds.clopper_pearson.risk_bound(k=k, m=m, delta=checked_delta(delta))
     return Certificate(float(risk), k / m, m, delta, predictor, "held out")
@@ -150,6 +156,7 @@ def occam(
     X: ArrayLike,
     y: ArrayLike,
     *,
+    groups: Any = None,
     delta: float = 0.05,
     bits: ArrayLike = (2, 3, 4, 5, 6, 7, 8),
     limits: ArrayLike = (4, 8, 16, 32),
@@ -164,9 +171,9 @@ def occam(
     the bound covers every network on the grid. Use and save the certificate's `network`: the one
     that you passed may be much worse than the bound.
     """
-    mistakes = Mistakes(network, X, y)
-    if fault := not_settled(network, mistakes.X, prior):
-        return replace(tested(network, X, y, delta), risk=1.0, detail=void(fault))
+    mistakes, conditions = _checked_sample(network, X, y, groups, prior)
+    if conditions.fault:
+        return conditions.applied_to(tested(network, X, y, conditions.examples.rows, delta))
     centre = _centre(network, prior)
     grids = [Grid(*pair) for pair in product(_options("bits", bits), _options("limits", limits))]
     risk_bound = partial(
@@ -202,7 +209,8 @@ def occam(
     best = risks.argmin()
     risk, r_hat = float(risks[best]), float(wrong[best] / mistakes.m)
     rounded = _with_trainable(network, centre + offsets[best]).fitted_to(X, sources=[prior])
-    return Certificate(risk, r_hat, mistakes.m, delta, rounded, f"Occam, {grids[best]}")
+    found = Certificate(risk, r_hat, mistakes.m, delta, rounded, f"Occam, {grids[best]}")
+    return conditions.applied_to(found)
 
 
 def pac_bayes(
@@ -210,6 +218,7 @@ def pac_bayes(
     X: ArrayLike,
     y: ArrayLike,
     *,
+    groups: Any = None,
     delta: float = 0.05,
     prior: Network | None = None,
     prior_scales: ArrayLike = (0.25, 0.5, 1, 2, 4, 8, 16, 32),
@@ -222,9 +231,9 @@ def pac_bayes(
     for trying each of their `prior_scales`. The noise is chosen by 640 trial draws, which is
     free. Its error rate is then estimated from fresh `draws`, and `delta` covers that too.
     """
-    mistakes = Mistakes(network, X, y)
-    if fault := not_settled(network, mistakes.X, prior):
-        return replace(tested(network, X, y, delta), risk=1.0, detail=void(fault))
+    mistakes, conditions = _checked_sample(network, X, y, groups, prior)
+    if conditions.fault:
+        return conditions.applied_to(tested(network, X, y, conditions.examples.rows, delta))
     centre = _centre(network, prior)
     theta, generator = _trainable(network), checks.generator(rng)
     scales = np.array(
@@ -257,7 +266,18 @@ def pac_bayes(
         KL=KL[best].min(), r_hat=r_hat, T=draws, delta_draws=delta_draws, **sample
     )
     detail = f"PAC-Bayes, noise {noise:.2g}, prior scale {scales[KL[best].argmin()]:g}"
-    return Certificate(float(risk), r_hat, mistakes.m, delta, network, detail, noise)
+    found = Certificate(float(risk), r_hat, mistakes.m, delta, network, detail, noise)
+    return conditions.applied_to(found)
+
+
+def _checked_sample(
+    network: Network, X: ArrayLike, y: ArrayLike, groups: Any, prior: Network | None
+) -> tuple[Mistakes, Conditions]:
+    """The mistakes on one row of each example, and whether the network may be scored on them."""
+    mistakes = Mistakes(network, X, y)
+    conditions = Conditions(mistakes.X, groups)
+    conditions.settled(network, prior)
+    return mistakes.on(conditions.examples.rows), conditions
 
 
 def _trainable(network: Network) -> Array:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from growlib import bounds, checks
 from growlib.certificates import predictors
 from growlib.certificates.certificates import Certificate, checked_delta, tested
-from growlib.certificates.conditions import not_unseen, void
+from growlib.certificates.conditions import Conditions
 from growlib.certificates.predictors import mistakes, predictor_of, refuse_regression, take
 from growlib.checks import Indices, Mask, Seed
 from growlib.network import Network
@@ -27,6 +27,7 @@ def split(
     X: ArrayLike,
     y: ArrayLike,
     *,
+    groups: Any = None,
     delta: float = 0.05,
     test_share: float = 0.5,
     rng: Seed = None,
@@ -36,22 +37,28 @@ def split(
     `learn(X, y)` returns a network, a result with a `.network`, a fitted estimator, or a function
     of X. It must see nothing of the sample but the rows that it is given. The certificate is about
     its `network`, so use that one: training again on all the rows makes another. Choose `rng` and
-    `test_share` in advance.
+    `test_share` in advance. A group, or a row and its copies, goes whole to one side.
     """
     _check(learn, delta)
-    X, y, m = predictors.sample(X, y)
+    X, y, _ = predictors.sample(X, y)
     if not 0 < checks.non_negative("test_share", test_share) < 1:
         raise ValueError(f"test_share must lie between 0 and 1, found {test_share}")
-    if m < 2:
-        raise ValueError("X has 1 row, but a split needs at least 2")
+    conditions = Conditions(X, groups)
+    examples = conditions.examples
+    if (m := len(examples.rows)) < 2:
+        raise ValueError(
+            "X has 1 example, counting copies and groups once; a split needs at least 2"
+        )
     n = int(np.clip(round(test_share * m), 1, m - 1))
-    test, train = np.split(checks.generator(rng).permutation(m), [n])  # a file may be sorted
+    order = checks.generator(rng).permutation(m)  # a file may be sorted
+    turn = order.argsort()[examples.of]  # the place of each row's example in that order
+    test, train = examples.rows[order[:n]], turn.argsort(kind="stable")[np.sum(turn < n) :]
     predictor = predictor_of("what learn returns", learn(take(X, train), take(y, train)))
     refuse_regression(predictor, y)
-    found = tested(predictor, take(X, test), take(y, test), delta)
-    if fault := _peeked(predictor, X, train, test):
-        return replace(found, risk=1.0, detail=void(fault))
-    return replace(found, detail=f"trained on {m - n} examples, then {found.detail}")
+    found = tested(predictor, X, y, test, delta)
+    conditions.unseen("the model", predictor, ONLY_ITS_ROWS, given=train)
+    detail = f"trained on {m - n} examples, then {found.detail}"
+    return conditions.applied_to(replace(found, detail=detail))
 
 
 def compression(
@@ -60,6 +67,7 @@ def compression(
     y: ArrayLike,
     *,
     start: Any = None,
+    groups: Any = None,
     delta: float = 0.05,
     max_picks: int = 100,
 ) -> Certificate:
@@ -76,7 +84,10 @@ def compression(
     Garatti covers both endings.
     """
     _check(learn, delta)
-    X, y, m = predictors.sample(X, y)
+    X, y, _ = predictors.sample(X, y)
+    conditions = Conditions(X, groups)
+    rows = conditions.examples.rows
+    X, y, m = take(X, rows), take(y, rows), len(rows)
     max_picks = checks.count("max_picks", max_picks, least=0 if start is not None else 1)
     predictor, refusal, learned = None, None, False
     classes = np.unique(np.asarray(y).astype(str).reshape(m, -1), axis=0, return_inverse=True)[1]
@@ -86,8 +97,10 @@ def compression(
         predictor = predictor_of("start", start)
         refuse_regression(predictor, y)
         wrong, margins = mistakes(predictor, X, y)
-        if fault := not_unseen("start", predictor, X, "start from one made without this sample"):
-            return Certificate(1.0, float(wrong.mean()), m, delta, predictor, void(fault))
+        conditions.unseen("start", predictor, "start from one made without this sample")
+        if conditions.fault:
+            void = Certificate(1.0, float(wrong.mean()), m, delta, predictor, "")
+            return conditions.applied_to(void)
 
     picked: list[int] = []
     outside = np.ones(m, dtype=bool)
@@ -113,11 +126,12 @@ def compression(
     if left := int((wrong & outside).sum()):
         detail += f", stopped with {left} more wrong (if labels are noisy, use split)"
     risk = float(bounds.campi_garatti.risk_bound(k=len(picked) + left, m=m, delta=delta))
-    if fault := _peeked(predictor, X, np.flatnonzero(~outside), np.flatnonzero(outside)):
-        risk, detail = 1.0, void(fault)
+    if picked and outside.any():
+        conditions.unseen("the model", predictor, ONLY_ITS_ROWS, given=rows[picked])
     if isinstance(predictor, Network):  # every row had a say in which were picked
-        predictor = predictor.shaped_by(X, "compression")
-    return Certificate(risk, float(wrong.mean()), m, delta, predictor, detail, picked=tuple(picked))
+        predictor = predictor.shaped_by(conditions.X, "compression")
+    found = Certificate(risk, float(wrong.mean()), m, delta, predictor, detail)
+    return conditions.applied_to(replace(found, picked=tuple(rows[picked].tolist())))
 
 
 def _attempt(learn: Learner, X: Any, y: Any, T: Indices) -> Any:
@@ -128,13 +142,6 @@ def _attempt(learn: Learner, X: Any, y: Any, T: Indices) -> Any:
     except TOO_FEW as refusal:
         return refusal
     return predictor
-
-
-def _peeked(predictor: Any, X: Any, given: Indices, withheld: Indices) -> str:
-    if not (len(given) and len(withheld)):
-        return ""
-    rows, besides = take(X, withheld), take(X, given)
-    return not_unseen("what learn returned", predictor, rows, ONLY_ITS_ROWS, besides)
 
 
 def _check(learn: Learner, delta: float) -> None:

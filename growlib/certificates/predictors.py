@@ -18,7 +18,7 @@ REGRESSION = "for a regression, use certificates.interval"
 def predictor_of(name: str, value: Any) -> Any:
     """The network of a fit or other result; or a copy of an estimator, safe from a later `fit`."""
     predictor = getattr(value, "network", value)
-    if hasattr(predictor, "predict"):
+    if hasattr(getattr(predictor, "__self__", predictor), "predict"):
         return deepcopy(predictor)
     if not callable(predictor):
         raise TypeError(

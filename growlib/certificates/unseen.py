@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from growlib import bounds, checks
 from growlib.certificates.certificates import Certificate, checked_delta
-from growlib.certificates.conditions import not_unseen, void
-from growlib.certificates.predictors import answers, differences, predictor_of
+from growlib.certificates.conditions import Conditions, listed
+from growlib.certificates.predictors import answers, differences, predictor_of, table
 from growlib.checks import Array
 
 
@@ -31,6 +31,8 @@ class Interval:
     delta: float
     network: Any
     detail: str
+    checked: tuple[str, ...] = ()
+    trusted: tuple[str, ...] = ()
 
     def __call__(self, X: ArrayLike) -> tuple[Array, Array]:
         centre = answers(self.network, X)
@@ -42,11 +44,17 @@ class Interval:
             f"prediction ± {self.radius:.4g} covers at least {100 * self.coverage:.12g}% on "
             f"average, and misses at most {ceil(1e4 * self.risk) / 1e4:.2%} with probability "
             f"{1 - self.delta:.12g}\n{self.detail}"
-        )
+        ) + listed(self.checked, self.trusted)
 
 
 def interval(
-    network: Any, X: ArrayLike, y: ArrayLike, *, coverage: float = 0.9, delta: float = 0.05
+    network: Any,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    groups: Any = None,
+    coverage: float = 0.9,
+    delta: float = 0.05,
 ) -> Interval:
     """A split conformal interval, from n examples that played no part in making the regression.
 
@@ -59,30 +67,36 @@ def interval(
     predicted = checks.rows("the network's output", answers(predictor, X))
     y = checks.table("y", y, predicted.shape[1], "a row for each example")
     checks.same_length(predicted, y)
-    errors, n = np.sort(np.abs(y - predicted).max(axis=1)), len(y)
-    if fault := not_unseen("network", predictor, X):
-        return Interval(np.inf, coverage, 0.0, n, delta, predictor, void(fault))
+    conditions = Conditions(table("X", X), groups)
+    conditions.unseen("the model", predictor)
+    errors = np.sort(np.abs(y - predicted).max(axis=1)[conditions.examples.rows])
 
-    share = Fraction(str(coverage))  # in floats, 100 × 0.55 is above 55
+    n, share = len(errors), Fraction(str(coverage))  # in floats, 100 × 0.55 is above 55
     rank = ceil((n + 1) * share)
     if rank > n:
+        radius, risk = np.inf, 0.0
         detail = f"this coverage needs {ceil(share / (1 - share))} examples, and there are {n}"
-        return Interval(np.inf, coverage, 0.0, n, delta, predictor, detail)
-    risk = float(bounds.clopper_pearson.risk_bound(k=n - rank, m=n, delta=delta))
-    detail = f"error number {rank} of {n}, from the smallest"
-    return Interval(float(errors[rank - 1]), coverage, risk, n, delta, predictor, detail)
+    else:
+        radius = float(errors[rank - 1])
+        risk = float(bounds.clopper_pearson.risk_bound(k=n - rank, m=n, delta=delta))
+        detail = f"error number {rank} of {n}, from the smallest"
+    found = Interval(radius, coverage, risk, n, delta, predictor, detail)
+    return conditions.applied_to(found, radius=np.inf, risk=0.0)
 
 
-def disagreement(old: Any, new: Any, X: ArrayLike, *, delta: float = 0.05) -> Certificate:
+def disagreement(
+    old: Any, new: Any, X: ArrayLike, *, groups: Any = None, delta: float = 0.05
+) -> Certificate:
     """Bound the share of inputs on which two classifiers differ, from inputs that neither has seen.
 
     No labels are needed. Whatever they are, the two error rates differ by at most this `risk`, on
     the distribution that X came from. So inputs of the old task bound what `new` has forgotten.
     """
     old, new, delta = predictor_of("old", old), predictor_of("new", new), checked_delta(delta)
-    differ = differences(old, new, X)
-    k, m = int(differ.sum()), len(differ)
-    if fault := not_unseen("old", old, X) or not_unseen("new", new, X):
-        return Certificate(1.0, k / m, m, delta, new, void(fault))
+    differ, conditions = differences(old, new, X), Conditions(table("X", X), groups)
+    conditions.unseen("old", old)
+    conditions.unseen("new", new)
+    k, m = int(differ[conditions.examples.rows].sum()), len(conditions.examples.rows)
     risk = float(bounds.clopper_pearson.risk_bound(k=k, m=m, delta=delta))
-    return Certificate(risk, k / m, m, delta, new, "disagreement, taking old to be right")
+    found = Certificate(risk, k / m, m, delta, new, "disagreement, taking old to be right")
+    return conditions.applied_to(found)

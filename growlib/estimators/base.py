@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 from growlib import checks
 from growlib.adaptation import adapt
 from growlib.checks import Array
-from growlib.estimators.conversion import CONVERTIBLE, from_sklearn, unwrapped
+from growlib.estimators.conversion import from_sklearn, is_convertible, unwrapped
+from growlib.features import Origin, origin_of, with_origin
 from growlib.network import Network, from_weights
 
 
@@ -33,6 +34,16 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
         twin.reference = deepcopy(self.reference)
         return twin
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # In a pickle from an earlier release, the network may not know what it reads.
+        super().__setstate__({"preparation_": []} | state if "network_" in state else state)
+        if "network_" in state:
+            self.network_: Network = self._named(self.network_)
+            if self.preparation_ and not self.network_.reads:
+                columns = tuple(state.get("feature_names_in_", ()))
+                origin = Origin(f"the output of {_names_of(self.preparation_)}", (), columns)
+                self.network_ = replace(self.network_, reads=origin)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "network_")
 
@@ -47,16 +58,21 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
         options |= {"dtype": np.float64, "ensure_min_samples": 2}
         if steps:
             validate_data(self, X, y, skip_check_array=True)
-            inputs, y = check_X_y(self._prepared(X), y, **options)
-            return network, inputs, y
+            prepared = self._prepared(X)
+            inputs, y = check_X_y(prepared, y, **options)
+            origin = origin_of(prepared) or Origin.of_steps(_names_of(steps), X, prepared)
+            if network is not None and not origin.signature:
+                network = replace(network, reads=None)  # it now sits behind these steps
+            return network, with_origin(inputs, origin), y
         inputs, y = validate_data(self, X, y, **options)
         if network is not None:
             self._check_columns(network, named=not isinstance(model, Network))
-        return network, inputs, y
+            network.read(X)
+        return network, with_origin(inputs, origin_of(X)), y
 
     def _network_of(self, estimator: Any) -> Network:
         name = type(estimator).__name__
-        if not isinstance(estimator, (GrowingEstimator, *CONVERTIBLE)):
+        if not (isinstance(estimator, GrowingEstimator) or is_convertible(estimator)):
             raise TypeError(
                 "reference must be a growlib Network, None, or a fitted MLP, linear or logistic "
                 "regression or growing estimator, perhaps at the end of a Pipeline or a search "
@@ -72,8 +88,7 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
             )
         if not isinstance(estimator, GrowingEstimator):
             return from_sklearn(estimator)
-        # The network of an estimator that was pickled by the first release has no names.
-        return estimator._named(estimator.network_)
+        return estimator.network_
 
     def _check_columns(self, network: Network, named: bool) -> None:
         """A reference that is `named` would have column names if it had been given them."""
@@ -95,7 +110,7 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _named(self, network: Network) -> Network:
         """After a preparation, the network's columns are not those of X."""
-        names = None if getattr(self, "preparation_", []) else vars(self).get("feature_names_in_")
+        names = None if self.preparation_ else vars(self).get("feature_names_in_")
         return network if names is None else replace(network, columns=tuple(names))
 
     def _adapt(self, reference: Network, X: Array, y: Array, loss: str, weights: Any) -> None:
@@ -110,7 +125,7 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
             sample_weight=weights,
             rng=np.random.default_rng(self.random_state),
         )
-        self.network_: Network = self.adaptation_.network
+        self.network_ = self.adaptation_.network
 
     def _prepared(self, X: Any) -> Any:
         for step in self.preparation_:
@@ -119,12 +134,15 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _inputs(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        inputs: Array
-        if getattr(self, "preparation_", []):  # its steps check the columns
-            inputs = check_array(self._prepared(X), dtype=np.float64)
-        else:
-            inputs = validate_data(self, X, dtype=np.float64, reset=False)
-        return inputs
+        if not self.preparation_:
+            return with_origin(validate_data(self, X, dtype=np.float64, reset=False), origin_of(X))
+        prepared = self._prepared(X)  # its steps check the columns
+        origin = origin_of(prepared) or self.network_.reads
+        return with_origin(check_array(prepared, dtype=np.float64), origin)
+
+
+def _names_of(steps: list[Any]) -> str:
+    return ", then ".join(type(step).__name__ for step in steps)
 
 
 def blank(n_inputs: int, n_outputs: int, output: str) -> Network:

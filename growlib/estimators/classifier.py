@@ -27,7 +27,8 @@ class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc
 
     `reference_classes` says what y calls the reference's classes: a label for each softmax output,
     or the low and the high class of a single output. By default those are the reference's own
-    labels. If it has none, y must use 0, 1, ..., or −1 and 1 for a tanh output.
+    labels. If it has none, y must use 0, 1, ..., or −1 and 1 for a tanh output. Give it under
+    `cross_val_predict`, `VotingClassifier` and `StackingClassifier`, which recode y as 0, 1, ...
 
     After `fit`, `classes_` holds the labels of the reference and of y together, sorted. With
     `keep_classes=False` it holds only those of y, which is what scorers such as "neg_log_loss" and
@@ -100,7 +101,10 @@ class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc
         names = getattr(model, "classes_", network.labels) if given is None else given
         if given is None and isinstance(model, Network) and _numbers_for_words(network, y):
             names = None  # a bare network's outputs may always be called by their numbers
-        return network, labels.known_labels(network, names, y)
+        known = labels.known_labels(network, names, y)
+        if given is None:
+            labels.refuse_shifted_codes(network, known, X, y)
+        return network, known
 
 
 def _numbers_for_words(network: Network, y: Labels) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import special
-from sklearn import linear_model
+from scipy import sparse, special
+from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
@@ -14,20 +14,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from growlib.network import Network, from_weights
 from growlib.network.network import class_scores
+from growlib.network.provenance import DECLARED
 
-# The models whose prediction is X·coef_ + intercept_, with their subclasses, such as Lasso.
-LINEAR = (
-    linear_model.BayesianRidge,
-    linear_model.ElasticNet,
-    linear_model.ElasticNetCV,
-    linear_model.HuberRegressor,
-    linear_model.LassoCV,
-    linear_model.LinearRegression,
-    linear_model.Ridge,
-    linear_model.RidgeCV,
-    linear_model.SGDRegressor,
-)
-CONVERTIBLE = (MLPClassifier, MLPRegressor, linear_model.LogisticRegression, *LINEAR)
+PROBES = 20
+USE_LOGISTIC = "use a LogisticRegression with solver='lbfgs'"
+
 ACTIVATION_NAMES = {
     "identity": "linear",
     "logistic": "logistic",
@@ -38,21 +29,29 @@ ACTIVATION_NAMES = {
 
 
 def from_sklearn(mlp: Any) -> Network:
-    """The network that a fitted MLP, or linear or logistic regression, computes, weight for weight.
+    """The network that a fitted MLP or linear model computes, weight for weight.
 
     It gives a regressor's `predict`, or a classifier's `predict_proba`. For two classes it has
-    one output, the probability of `mlp.classes_[1]`. It keeps the model's columns and labels.
+    one output, the probability of `mlp.classes_[1]`. It keeps the model's columns and labels. A
+    model is refused if its answers differ from the network's.
     """
-    if not isinstance(mlp, CONVERTIBLE):
+    if not is_convertible(mlp):
         raise TypeError(
-            "mlp must be an MLPClassifier or MLPRegressor, or a linear or logistic regression; "
-            f"found {type(mlp).__name__}"
+            "mlp must be an MLPClassifier or MLPRegressor, or a linear model with probabilities or "
+            f"real outputs; found {type(mlp).__name__}"
         )
     network = _perceptron(mlp) if isinstance(mlp, MLPClassifier | MLPRegressor) else _linear(mlp)
     labels = None if has_several_labels(network) else getattr(mlp, "classes_", None)
     if labels is not None and len(labels) != max(2, network.n_outputs):
         labels = None  # it was fitted on one class
-    return replace(network, columns=getattr(mlp, "feature_names_in_", None), labels=labels)
+    columns, seen = getattr(mlp, "feature_names_in_", None), getattr(mlp, DECLARED, ())
+    return replace(network, columns=columns, labels=labels, seen=seen)
+
+
+def is_convertible(model: Any) -> bool:
+    """Whether it is of a kind that `from_sklearn` takes, fitted or not."""
+    linear = hasattr(model, "coef_") or type(model).__module__.startswith("sklearn.linear_model")
+    return isinstance(model, MLPClassifier | MLPRegressor) or (linear and hasattr(model, "predict"))
 
 
 def has_several_labels(network: Network) -> bool:
@@ -90,17 +89,25 @@ def _perceptron(mlp: Any) -> Network:
 
 def _linear(model: Any) -> Network:
     check_is_fitted(model, "coef_")
-    weights = np.atleast_2d(model.coef_)
-    biases = np.broadcast_to(model.intercept_, len(weights))
-    if isinstance(model, LINEAR):
-        return from_weights([weights], [biases])
-    output = "logistic" if len(weights) == 1 else "softmax"
-    network, probe = from_weights([weights], [biases], output=output), np.zeros_like(weights[:1])
-    with warnings.catch_warnings(action="ignore"):  # the probe has no column names
-        theirs = model.predict_proba(probe)
-    if not np.allclose(theirs, special.softmax(class_scores(network, probe), axis=1), atol=1e-5):
+    name, classifier = type(model).__name__, is_classifier(model)
+    if classifier and not hasattr(model, "predict_proba"):
+        raise ValueError(f"this {name} gives no probabilities; {USE_LOGISTIC}")
+    W = np.atleast_2d(model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_)
+    b = np.broadcast_to(model.intercept_, len(W))
+    output = "linear" if not classifier else "logistic" if len(W) == 1 else "softmax"
+    network = from_weights([W], [b], output=output)
+
+    # Compare the two where the scores are of size 1, since saturated probabilities all look alike.
+    scores = np.random.default_rng(0).normal(0, 2, (PROBES, len(W)))
+    X = np.vstack([0 * b, scores - b]) @ np.linalg.pinv(network.weights[0], rtol=1e-6).T
+    with warnings.catch_warnings(action="ignore"):  # the probes have no column names
+        theirs = model.predict_proba(X) if classifier else model.predict(X)
+    ours = special.softmax(class_scores(network, X), axis=1) if classifier else network(X)
+    if np.allclose(np.ravel(theirs), ours.ravel(), rtol=1e-4, atol=1e-4):
+        return network
+    if classifier:
         raise ValueError(
-            "this logistic regression's probabilities are not a softmax of its scores, perhaps as "
-            "it was fitted one class against the rest; fit it with solver='lbfgs'"
+            f"this {name}'s probabilities are not a softmax of its scores, perhaps as it was "
+            f"fitted one class against the rest; {USE_LOGISTIC}"
         )
-    return network
+    raise ValueError(f"this {name} does not predict X @ coef_ + intercept_; use one such as Ridge")

@@ -1,14 +1,16 @@
 """Read a CSV file without misreading it, and save a model without risk (chapters 16 and 18)."""
 
 import os
-import warnings
+import re
+import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from growlib.checks import Array
+from growlib.estimators.sheet import GAPS, Sheet
 from growlib.writing import replacing
 
 __all__ = ["read_table", "read_texts", "replacing", "tidy"]
@@ -23,120 +25,144 @@ def read_table(
 ) -> tuple[pd.DataFrame, Any]:
     """X and y, without the rows that lack a label. If no row has one, y is None and X is whole.
 
-    A cell in `numbers` must be a number or a gap. The label is tidied, unless it is among
-    `numbers`. The categories are left as they are, for the model to tidy. `options` go to
-    `pandas.read_csv`.
+    It prints how many rows it set aside. A cell in `numbers` must be a number or a gap. Unless the
+    label is among them, it is a class: case and spacing do not matter, and 1.0 is 1. The categories
+    are left as they are, for the model to `tidy`. `options` go to `pandas.read_csv`.
     """
-    table = _as_text(path, options)
     inputs = [name for name in [*numbers, *categories] if name != label]
-    if missing := [name for name in inputs if name not in table]:
-        raise ValueError(
-            f"{path} lacks {missing}. Its columns were read as {list(table)}; check their "
-            "spelling, the separator, and skiprows if there is a title"
-        )
-    if twice := [name for name in [*inputs, label] if f"{name}.1" in table]:
-        raise ValueError(f"{path} has more than one column called {twice[0]!r}; rename one")
-    for name in filter(table.columns.__contains__, numbers):
-        values = _numbers(table[name], options)
-        if (wrong := table[name].notna() & ~np.isfinite(values)).any():
-            cell = table[name][wrong].iloc[0]
-            raise ValueError(
-                f"{path}, row {_row_of(cell, name, table, path, options)}, column {name!r}: "
-                f"{cell!r} is not a number. Correct it, or say how to read it, with an option such "
-                "as na_values=['-'], thousands=',' or decimal=','"
-            )
-        table[name] = values
-    if label not in table or table[label].isna().all():
-        return table[inputs], None
-    table = table.dropna(subset=label)
-    if label in numbers:
-        return table[inputs], table[label]
-    values = _numbers(table[label], options)
-    return table[inputs], table[label].astype(object).mask(values.notna(), values).map(_spelling)
+    sheet = Sheet(path, inputs, label, options)
+    X = pd.DataFrame({n: sheet.numbers(n) if n in numbers else _kinds(sheet, n) for n in inputs})
+    if label not in sheet.cells:
+        return X, None
+    y = sheet.numbers(label) if label in numbers else _classes(sheet, label)
+    if y.isna().all():
+        return X, None
+    _report(path, len(y), {f"had no {label!r}": y.isna().sum()})
+    return X[y.notna()], y.dropna()
 
 
 def read_texts(
     path: str | os.PathLike[str],
     text: str,
     label: str,
-    classes: tuple[Any, Any],
+    classes: Sequence[Any],
     document: str | None = None,
     **options: Any,
 ) -> tuple[list[str], Array]:
-    """The texts that have a label, and for each 0 or 1: the label's place in `classes`.
+    """The texts that have a label, and for each the label's place in `classes`: 0, 1, ...
 
-    A certificate needs independent rows. So a repeated text is kept once, and if a column names
-    each row's `document`, one row of each is kept at random. `options` go to `pandas.read_csv`.
+    A certificate needs independent rows. So a repeated text is kept once, with the label that most
+    of its copies have, and is set aside on a tie. If a column names each row's `document`, one row
+    of each is kept at random. It prints how many rows it set aside, and why. `options` go to
+    `pandas.read_csv`.
     """
-    names = [_spelling(name) for name in classes]
-    if len(set(names)) != len(names) or len(names) != 2:
-        raise ValueError(f"classes must be two different labels, found {classes!r}")
-    columns = list(dict.fromkeys([text, document or text]))
-    options = {"keep_default_na": False} | options  # "None" may be a text, or a class
-    table, y = read_table(path, [], columns, label, **options)
-    if y is None:
+    decimal = options.get("decimal", ".")
+    names = [_class_name(name, decimal) for name in classes]
+    if isinstance(classes, str) or len(set(names)) != len(names) or len(names) < 2:
+        raise ValueError(f"classes must be at least two different labels, found {classes!r}")
+    sheet = Sheet(path, [text, document or text], label, options)
+    if label not in sheet.cells or sheet.cells[label].isna().all():
         raise ValueError(f"{path} has no labels in a column called {label!r}")
-    if strangers := sorted(set(y) - set(names)):
+    texts, labels = sheet.cells[text], sheet.cells[label]
+    places = {name: place for place, name in enumerate(names)}
+    y = labels.map(lambda cell: places.get(_class_name(cell, decimal)), na_action="ignore")
+    if strangers := sorted(set(labels[labels.notna() & y.isna()])):
+        gaps = {label: strangers[:20]}
         raise ValueError(
-            f"{path}, column {label!r}: found {strangers[:5]}, but the classes are {names}. "
-            "Correct those rows, or drop them with na_values"
+            f"{path}, column {label!r}: found {strangers[:5]}, but the classes are {names}. Add "
+            f"them to the classes, or set their rows aside with na_values={gaps}"
         )
-    table = table.dropna(subset=text)
-    if table.empty:
+
+    rows = pd.DataFrame({"key": texts.map(_plain, na_action="ignore"), "y": y}).dropna()
+    if rows.empty:
         raise ValueError(f"{path} has no row with both a {text!r} and a {label!r}")
-    if table.isna().any(axis=None):
-        raise ValueError(f"{path} has a text with no {document!r}; fill in that column")
-    keys = tidy(table).sample(frac=1, random_state=0)
-    for column in columns:
-        keys = keys.drop_duplicates(column)
-    rows = keys.index.sort_values()
-    return table.loc[rows, text].tolist(), (y[rows] == names[1]).to_numpy(float)
+    aside = {f"had no {label!r}": y.isna().sum(), "had no text": y.notna().sum() - len(rows)}
+    rows["votes"] = rows.groupby(["key", "y"]).y.transform("size")
+    leading = rows[rows.votes == rows.groupby("key").votes.transform("max")]
+    tied = rows.key.isin(leading.key[leading.groupby("key").y.transform("nunique") > 1])
+    kept = leading[~tied[leading.index]].sample(frac=1, random_state=0).drop_duplicates("key")
+    aside["were copies of a text whose labels were tied"] = tied.sum()
+    aside["were copies of a text that was kept"] = (~tied).sum() - len(kept)
+    if document:
+        repeats = _documents(sheet, document, kept.index).duplicated()
+        kept, aside[f"shared their {document!r} with a kept row"] = kept[~repeats], repeats.sum()
+    _report(path, len(y), aside)
+    kept = kept.sort_index()
+    return texts[kept.index].tolist(), kept.y.to_numpy(float)
 
 
 def tidy(X: Any) -> pd.DataFrame:
-    """Give each category one spelling: "Biscoe " becomes "biscoe", and 1.0 becomes "1".
+    """X with one spelling for each category: "Biscoe " becomes "biscoe", and 01 or 1.0 becomes "1".
 
     Put it in the model's pipeline, so that the saved model reads a raw file in the same way.
     """
-    return pd.DataFrame(X).astype(object).map(_spelling)
+    return pd.DataFrame(X).astype(object).map(_category_name)
 
 
-def _spelling(cell: Any) -> str:
-    text = "" if pd.isna(cell) else " ".join(str(cell).split()).lower()
+def _plain(cell: Any) -> str:
+    return unicodedata.normalize("NFC", " ".join(str(cell).split()).lower())
+
+
+def _class_name(cell: Any, decimal: str = ".") -> str:
+    """1.0 is the class 1, as a column with gaps is saved in floats. But 1.10 is not 1.1."""
+    text = _plain(cell)
+    if not (numeral := re.fullmatch(rf"\+?(-?\d+)(?:{re.escape(decimal)}(\d+))?", text)):
+        return text
+    whole, fraction = numeral.groups("")
+    return f"{whole}.{fraction}" if fraction.strip("0") else whole
+
+
+def _category_name(cell: Any) -> str:
+    """A numeral goes by its value, because pandas may have read it as a number already."""
+    text = "" if pd.isna(cell) else _plain(cell)
     try:
         return f"{float(text):.15g}"
     except ValueError:
         return text
 
 
-def _as_text(path: str | os.PathLike[str], options: dict[str, Any]) -> pd.DataFrame:
-    """Left to guess, pandas would turn a whole column into text for the sake of one stray word."""
-    # With more cells in a row than in the header, pandas would drop some with only a warning.
-    with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-        try:
-            table = pd.read_csv(path, dtype=str, index_col=False, skipinitialspace=True, **options)
-        except (ValueError, pd.errors.ParserWarning) as error:
+def _classes(sheet: Sheet, label: str) -> Any:
+    cells, decimal = sheet.cells[label], sheet.options.get("decimal", ".")
+    if "keep_default_na" not in sheet.options:
+        odd = cells.isin(GAPS - {"None"})
+        if sheet.as_numbers(cells[~odd].dropna()).notna().all():  # among numbers, these are gaps
+            cells = cells.mask(odd)
+        elif odd.any():
+            found = sorted(set(cells[odd]))
             raise ValueError(
-                f"{path} cannot be read: {error} Check the encoding, the separator, skiprows if "
-                "there is a title, and that no cell holds the separator without quotes"
-            ) from error
-    table = table.rename(columns=str.strip).apply(lambda column: column.str.strip())
-    return table.mask(table == "").dropna(how="all")
+                f"{sheet.place(label, found[0])}: {found[0]!r} may be a class or a gap. For a gap, "
+                f"pass na_values={found}. For a class, pass keep_default_na=False"
+            )
+    return cells.map(lambda cell: _class_name(cell, decimal), na_action="ignore")
 
 
-def _numbers(cells: Any, options: dict[str, Any]) -> Any:
-    """NaN for a cell that is not a number. Under a decimal comma, a point is ambiguous."""
-    if thousands := options.get("thousands"):
-        cells = cells.str.replace(thousands, "")
-    if (decimal := options.get("decimal", ".")) != ".":
-        cells = cells.str.replace(".", "?").str.replace(decimal, ".")
-    return pd.to_numeric(cells, errors="coerce").astype(float)
+def _kinds(sheet: Sheet, name: str) -> Any:
+    """A column of categories, unless `tidy` would merge two that differ."""
+    cells = sheet.with_gaps(name)
+    first: dict[str, str] = {}
+    for cell in cells.dropna().unique():
+        if _class_name(twin := first.setdefault(_category_name(cell), cell)) != _class_name(cell):
+            raise ValueError(
+                f"{sheet.place(name, cell)}: {cell!r} and {twin!r} would be read as one number, "
+                "and so as one category. Spell them alike, or put a letter before each code"
+            )
+    return cells
 
 
-def _row_of(
-    cell: str, name: str, table: pd.DataFrame, path: str | os.PathLike[str], options: dict[str, Any]
-) -> int:
-    """The cell's row as a spreadsheet numbers it, counting titles, the header and blank rows."""
-    whole = {"skiprows": 0, "header": None, "names": list(table), "skip_blank_lines": False}
-    cells = pd.read_csv(path, dtype=str, index_col=False, **options | whole)[name]
-    return 1 + int((cells.str.strip() == cell).argmax())
+def _documents(sheet: Sheet, name: str, rows: Any) -> Any:
+    ids = sheet.cells[name][rows]
+    if ids.isna().any():
+        raise ValueError(f"{sheet.path} has a text with no {name!r}; fill in that column")
+    if (rounded := ids[ids.str.fullmatch(r"\d[.,]\d+[eE]\+\d+")]).size:
+        raise ValueError(
+            f"{sheet.place(name, rounded.iloc[0])}: {rounded.iloc[0]!r} is an id that has been "
+            "rounded, as a spreadsheet does to long numbers. Export that column again, as text"
+        )
+    # Ids that differ in case, such as aB3 and Ab3, may be different documents.
+    return ids.str.normalize("NFC").str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
+
+
+def _report(path: str | os.PathLike[str], total: int, aside: dict[str, int]) -> None:
+    if reasons := [f"{count} {why}" for why, count in aside.items() if count]:
+        counts = f"{sum(aside.values())} of {total} rows"
+        print(f"{Path(path).name}: set aside {counts}: {'; '.join(reasons)}")

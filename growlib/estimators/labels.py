@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from growlib.checks import Array
 from growlib.network import Architecture, Network
-from growlib.network.network import TWO_SCORES
+from growlib.network.network import TWO_SCORES, class_scores
 
 Labels = NDArray[Any]
 
@@ -70,6 +70,27 @@ def _may_be_codes(y: Labels, known: Labels) -> bool:
     return counted and not found <= old and old != set(range(len(old)))
 
 
+def refuse_shifted_codes(network: Network, known: Labels, X: Array, y: Labels) -> None:
+    """If y lacks a class, a wrapper's codes 0, 1, ... look like labels, but are other classes.
+
+    Only the reference's own answers can show that: they then name those classes, in order.
+    """
+    found = np.unique(y).tolist()
+    numbered = known.tolist() == list(range(len(known))) and y.dtype.kind in "iu"
+    if not (numbered and 1 < len(found) < len(known) and found == list(range(len(found)))):
+        return
+    said = class_scores(network, X).argmax(axis=1)
+    meant = np.array([np.bincount(said[y == code]).argmax() for code in found])
+    if np.all(np.diff(meant) > 0) and meant.tolist() != found and np.mean(meant[y] == said) > 0.5:
+        raise ValueError(
+            f"y has the labels {found}, but the reference takes those rows for {meant.tolist()}. "
+            "cross_val_predict, VotingClassifier and StackingClassifier recode the labels so. "
+            "Under those, give the code of each of the reference's classes in reference_classes, "
+            "with further numbers for those that y lacks. If y is as you meant it, pass "
+            f"reference_classes={known.tolist()}"
+        )
+
+
 def with_classes(network: Network, known: Labels, classes: Labels) -> Network:
     """Rewrite the output layer, whose classes are `known`, so that they are `classes` in order.
 
@@ -92,13 +113,12 @@ def with_classes(network: Network, known: Labels, classes: Labels) -> Network:
     rows[np.searchsorted(classes, known[kept])] = scores[kept]
     layers = (*hidden, replace(output, units=len(classes), activation="softmax"))
     *masks, _ = network.architecture.split(network.trainable)
-    return Network(
-        Architecture(network.n_inputs, layers),
-        np.concatenate([*matrices, rows], axis=None),
-        np.concatenate([*masks, np.ones(rows.shape, dtype=bool)], axis=None),
-        network.columns,
-        tuple(classes),
-        network.seen,
+    return replace(
+        network,
+        architecture=Architecture(network.n_inputs, layers),
+        parameters=np.concatenate([*matrices, rows], axis=None),
+        trainable=np.concatenate([*masks, np.ones(rows.shape, dtype=bool)], axis=None),
+        labels=tuple(classes),
     )
 
 

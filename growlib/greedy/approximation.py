@@ -150,7 +150,8 @@ class Approximation:
         if checks.count("units", units) > self.units:
             raise ValueError(f"units must be at most the {self.units} added, found {units}")
         network = assemble(self._steps[:units], self.network.layers[0].activation)
-        return replace(network, columns=self.network.columns, seen=self.network.seen)
+        whole = self.network
+        return replace(network, columns=whole.columns, seen=whole.seen, reads=whole.reads)
 
     def errors_on(self, X: ArrayLike, y: ArrayLike) -> Array:
         """Like `errors`, but on other points."""

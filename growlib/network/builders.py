@@ -56,16 +56,24 @@ def from_weights(
 ) -> Network:
     """A multilayer perceptron with the given numbers, all trainable.
 
-    Each layer takes a (units, fan_in) array of `weights` and a (units,) array of `biases`.
+    Each layer takes a (units, fan_in) array of `weights` and a (units,) array of `biases`. That is
+    PyTorch's layout; transpose Keras's. For a classifier, `output` is "logistic" or "softmax".
     """
     if len(weights) != len(biases) or len(weights) == 0:
         raise ValueError(
             f"weights and biases need one entry for each layer; found {len(weights)} "
             f"and {len(biases)}"
         )
+    Ws = [checks.floats(f"weights[{i}]", W) for i, W in enumerate(weights)]
+    bs = [checks.floats(f"biases[{i}]", b) for i, b in enumerate(biases)]
+    units = [(b.size,) for b in bs]
+    if [W.shape[1:] for W in Ws] == units != [W.shape[:1] for W in Ws]:
+        raise ValueError(
+            f"weights have the shapes {[W.shape for W in Ws]}, with a column for each unit, as in "
+            "Keras, Flax and scikit-learn. Each needs a row for each unit: [W.T for W in weights]"
+        )
     matrices: list[Array] = []
-    for i in range(len(weights)):
-        W, b = checks.floats(f"weights[{i}]", weights[i]), checks.floats(f"biases[{i}]", biases[i])
+    for i, (W, b) in enumerate(zip(Ws, bs, strict=True)):
         needed = (b.size, len(matrices[-1]) if matrices else np.atleast_2d(W).shape[1])
         if W.shape != needed:
             raise ValueError(

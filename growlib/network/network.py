@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array, Mask
+from growlib.features import Origin, origin_of
 from growlib.network.architecture import Architecture, Layer
 from growlib.network.propagation import Propagation
-from growlib.network.provenance import Seen, fingerprint, tidied
+from growlib.network.provenance import Seen, fingerprint, merged
 from growlib.network.units import ACTIVATIONS
 from growlib.tables import Table
 
@@ -27,7 +29,8 @@ class Network:
     A network that was trained on a data frame keeps the names of its `columns`, and refuses a
     frame with others. A classifier may have `labels`: one for each output of a softmax, or the low
     and the high class of a single output. `seen` holds a fingerprint of each sample that it was
-    trained on or shaped by, which the certificates check. None of the three plays a part in `==`.
+    trained on or shaped by, which the certificates check. If its inputs are an encoder's
+    embeddings or a pipeline's output, `reads` says so. None of these four plays a part in `==`.
     """
 
     architecture: Architecture
@@ -36,6 +39,7 @@ class Network:
     columns: tuple[str, ...] | None = None
     labels: tuple[str | float, ...] | None = None
     seen: tuple[Seen, ...] = ()
+    reads: Origin | None = None
 
     def __post_init__(self) -> None:
         size = checks.instance("architecture", self.architecture, Architecture).n_parameters
@@ -50,7 +54,7 @@ class Network:
             object.__setattr__(self, name, array)
         object.__setattr__(self, "columns", _names("columns", self.columns, self.n_inputs))
         object.__setattr__(self, "labels", _names("labels", self.labels, max(2, self.n_outputs)))
-        object.__setattr__(self, "seen", tidied(self.seen, size))
+        object.__setattr__(self, "seen", merged(self.seen, size))
 
     @property
     def layers(self) -> tuple[Layer, ...]:
@@ -106,9 +110,9 @@ class Network:
         return replace(self, trainable=np.asarray(trainable))
 
     def named_after(self, X: object) -> "Network":
-        """The same network, which remembers the columns of X if that is a data frame."""
-        names = checks.column_names(X)
-        return replace(self, columns=names) if names and not self.columns else self
+        """The same network, which remembers a frame's columns, or what made the features X."""
+        columns, reads = self.columns or checks.column_names(X), self.reads or origin_of(X)
+        return replace(self, columns=columns, reads=reads) if columns or reads else self
 
     def fitted_to(self, *samples: ArrayLike, sources: Iterable[object] = ()) -> "Network":
         """The same network, which remembers that its trainable values depend on these inputs.
@@ -134,7 +138,9 @@ class Network:
         return replace(self, seen=(*seen, fingerprint(self.read(X), everything, method)))
 
     def read(self, X: ArrayLike) -> Array:
-        """X as an (n, n_inputs) array, once its columns are known to be the right ones."""
+        """X as an (n, n_inputs) array, unless it can be seen to be what the network never read."""
+        if self.reads:
+            self.reads.check(X)
         if self.columns and (names := checks.column_names(X)):
             checks.same_columns(names, self.columns, "the network")
         return checks.table("X", X, self.n_inputs, "a row for each sample, a column for each input")
@@ -161,9 +167,10 @@ class Network:
 
     def __repr__(self) -> str:
         layers = ", ".join(f"{layer.units} {layer.activation}" for layer in self.layers)
+        reads = self.reads.name if self.reads else shorten(", ".join(self.columns or ()), 80)
         return (
-            f"Network({self.n_inputs} in, {layers}; "
-            f"{self.n_trainable} of {self.n_parameters} parameters trainable)"
+            f"Network({self.n_inputs} in, {layers}; {self.n_trainable} of {self.n_parameters} "
+            f"parameters trainable{reads and f'; reads {reads}'})"
         )
 
     def __eq__(self, other: object) -> bool:
@@ -174,7 +181,7 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Copies go through the constructor, so that their arrays are read-only too.
-        memory = self.columns, self.labels, self.seen
+        memory = self.columns, self.labels, self.seen, self.reads
         return Network, (self.architecture, self.parameters, self.trainable, *memory)
 
     def _identity(self) -> tuple[Architecture, bytes, bytes]:

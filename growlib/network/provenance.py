@@ -1,98 +1,129 @@
-"""What a network remembers of the samples that it has seen, so that a certificate can object.
+"""What a model remembers of the samples that it has seen, so that a certificate can object.
 
-It keeps a short hash of each row of X, and never the row. The hash is of single-precision values,
-so it survives a copy into a list, a frame, a CSV file or float32.
+In this process it keeps a short hash of each row, and so knows any part of a sample. Those hashes
+are never stored, since whoever could guess a row could then confirm it. A file or a pickle holds
+one digest of each whole sample.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
-from growlib.checks import Array, Mask
+from growlib.checks import Mask
+from growlib.rows import cells, match_chances, originals, row_hashes, too_many
 
-Hashes = NDArray[np.uint64]
-Keys = NDArray[np.uint32]
-
-MAX_KEYS = 4096  # of a larger sample it keeps the lowest, which are a random part of the rows
 MAX_SAMPLES = 16  # beyond this, the oldest are merged
+FEWEST_STORED = 10  # distinct rows; the digest of fewer could be guessed, so it is not stored
+FEWEST_SHARED = 3  # rows; most real tables hold a stray duplicate or two
+NO_KEYS = np.empty(0, np.uint32)
+DECLARED = "_growlib_seen"  # the attribute that holds the samples of a model that is no Network
 
 
 @dataclass(frozen=True, eq=False)
 class Seen:
     """One sample of `rows` rows, and what depends on it.
 
-    `keys` holds the rows' hashes, sorted, and `digest` is one hash of them all, in any order.
-    `fitted` marks the parameters whose values depend on the sample. If the architecture, the mask
-    or a scaling does too, then `shaper` names the method that saw to that.
+    `digest` is a hash of all the rows, in any order. `keys` has a hash for each row, or is empty
+    once stored. `fitted` marks the parameters whose values depend on the sample. If the
+    architecture, the mask or a scaling does too, then `shaper` names the method that chose it.
     """
 
     rows: int
-    digest: int
-    keys: Keys
+    digest: str
+    keys: NDArray[np.uint32]
     fitted: Mask
     shaper: str = ""
+
+    def stored(self) -> "Seen":
+        """What may be written to a file or a pickle."""
+        guessable = 0 < len(np.unique(self.keys)) < FEWEST_STORED
+        return replace(self, keys=NO_KEYS, digest="" if guessable else self.digest)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self.stored())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if isinstance(total := state["digest"], int):  # pickled beside format 3
+            state["digest"] = digest(total)
+        vars(self).update(state)
+
+    def __deepcopy__(self, memo: object) -> "Seen":
+        return self  # a copy stays in this process, so it keeps its keys
 
     def __repr__(self) -> str:
         role = f"shaped by {self.shaper}" if self.shaper else f"{self.fitted.sum()} values fitted"
         return f"Seen({self.rows} rows, {role})"
 
 
-def fingerprint(X: Array, fitted: Mask, shaper: str = "") -> Seen:
+def fingerprint(X: Any, fitted: Mask, shaper: str = "") -> Seen:
+    """The record of a sample."""
     hashes = row_hashes(X)
-    lowest = np.sort(keys_of(hashes))[:MAX_KEYS].copy()
-    return Seen(len(X), int(hashes.sum()), lowest, fitted, shaper)
+    return Seen(len(hashes), digest(int(hashes.sum())), keys_of(hashes), fitted, shaper)
 
 
-def row_hashes(X: Array) -> Hashes:
-    """Part of the model format: a saved network is compared with hashes made years later."""
-    with np.errstate(over="ignore", under="ignore"):
-        single = X.astype(np.float32)
-    single += 0  # −0 becomes 0
-    return _mixed(np.einsum("nd,d->n", single.view(np.uint32), _multipliers(X.shape[1])))
+def digest(total: object) -> str:
+    """A one-way hash of the sum of a sample's hashes. Two bare sums would differ by a row's."""
+    return blake2b(str(total).encode(), digest_size=8).hexdigest()
 
 
-def keys_of(hashes: Hashes) -> Keys:
-    return (hashes >> 32).astype(np.uint32)
-
-
-def tidied(samples: Iterable[Seen], n_parameters: int) -> tuple[Seen, ...]:
+def merged(samples: Iterable[Seen], n_parameters: int) -> tuple[Seen, ...]:
     """Each sample once, and no more than MAX_SAMPLES."""
-    by_digest: dict[int, Seen] = {}
+    by_digest: dict[str, Seen] = {}
     for seen in samples:
         if seen.fitted.shape != (n_parameters,):  # rewired, so any parameter may depend on it
             seen = replace(seen, fitted=np.ones(n_parameters, dtype=bool))
-        twin = by_digest.get(seen.digest)
-        by_digest[seen.digest] = _with_roles(twin, seen) if twin else seen
+        if twin := by_digest.get(seen.digest):
+            seen = _with_roles(twin if twin.keys.size else seen, twin, seen)
+        if seen.digest:
+            by_digest[seen.digest] = seen
     kept = list(by_digest.values())
     while len(kept) > MAX_SAMPLES:
         i = next((i for i in range(MAX_SAMPLES) if _same_roles(kept[i], kept[i + 1])), 0)
         a, b = kept[i : i + 2]
-        keys = np.sort(np.concatenate([a.keys, b.keys]))[:MAX_KEYS].copy()
-        both = replace(a, rows=a.rows + b.rows, digest=(a.digest + b.digest) % 2**64, keys=keys)
-        kept[i : i + 2] = [_with_roles(both, b)]
+        keys = np.union1d(a.keys, b.keys)
+        both = replace(a, rows=a.rows + b.rows, digest=digest(a.digest + b.digest), keys=keys)
+        kept[i : i + 2] = [_with_roles(both, a, b)]
     return tuple(kept)
 
 
-def _with_roles(seen: Seen, other: Seen) -> Seen:
-    return replace(seen, fitted=seen.fitted | other.fitted, shaper=seen.shaper or other.shaper)
+def shared_rows(seen: Seen, X: Any, allowed: Any = ()) -> int:
+    """How many rows of X are in the sample; or 0, if chance could explain them.
+
+    Rows that equal `X[allowed]` do not count, unless X is the whole sample.
+    """
+    table = cells(X)
+    hashes = row_hashes(table)
+    distinct, first, counts = np.unique(hashes, return_index=True, return_counts=True)
+    if seen.digest in (digest(int(h.sum())) for h in (hashes, hashes[np.unique(originals(table))])):
+        # No distribution gives these very rows more than their own frequencies do.
+        orders = special.gammaln(len(hashes) + 1) - special.gammaln(counts + 1).sum()
+        if np.exp(orders + counts @ np.log(counts / len(hashes))) < 1e-3:
+            return len(hashes)
+    judged = ~np.isin(distinct, hashes[list(allowed)])
+    shared = judged & np.isin(keys_of(distinct), seen.keys)
+    if shared.sum() < FEWEST_SHARED:
+        return 0
+    chances = match_chances(table[first], generous=False)
+    repeats = len(hashes) - len(distinct) + seen.rows - len(np.unique(seen.keys))
+    if repeats > chances.mean() * (len(hashes) ** 2 + seen.rows**2) / 2:
+        chances = match_chances(table[first], generous=True)
+    chances = seen.rows * (chances + 2.0**-32)  # the keys of different rows may be equal too
+    return int(counts[shared].sum()) if too_many(shared[judged], chances[judged]) else 0
+
+
+def keys_of(hashes: NDArray[np.uint64]) -> NDArray[np.uint32]:
+    """The half of each hash that is kept."""
+    return (hashes >> 32).astype(np.uint32)
+
+
+def _with_roles(seen: Seen, a: Seen, b: Seen) -> Seen:
+    return replace(seen, fitted=a.fitted | b.fitted, shaper=a.shaper or b.shaper)
 
 
 def _same_roles(a: Seen, b: Seen) -> bool:
     return a.shaper == b.shaper and np.array_equal(a.fitted, b.fitted)
-
-
-@cache
-def _multipliers(columns: int) -> Hashes:
-    steps: Any = np.arange(1, columns + 1, dtype=np.uint64) * 0x9E3779B97F4A7C15
-    return _mixed(steps) | np.uint64(1)
-
-
-def _mixed(z: Any) -> Hashes:
-    """The last step of the generator SplitMix64, in which every bit affects every other."""
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
-    z = (z ^ z >> 27) * 0x94D049BB133111EB
-    return np.asarray(z ^ z >> 31)

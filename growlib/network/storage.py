@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,21 +10,24 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from growlib import checks
+from growlib.features import Origin
 from growlib.network.architecture import Architecture, Layer
 from growlib.network.network import Network
-from growlib.network.provenance import MAX_KEYS, Seen
+from growlib.network.provenance import NO_KEYS, Seen, digest
 from growlib.writing import replacing
 
-VERSION = 3
+VERSION = 4
+KEYS_IN_VERSION_3 = 4096  # at most, for each sample
 
 
 def save(network: Network, path: str | os.PathLike[str]) -> None:
     """Write `network` to exactly `path`, as an .npz archive.
 
     The file is replaced in one step, so a failed save leaves the old one as it was. A read-only
-    file is never replaced.
+    file is never replaced. It holds no row of any sample, and nothing for each row.
     """
     checks.instance("network", network, Network)
+    samples = [seen for seen in map(Seen.stored, network.seen) if seen.digest]
     with replacing(path) as file:
         np.savez(
             file,
@@ -32,9 +36,9 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
             parameters=network.parameters,
             trainable=network.trainable,
             names=json.dumps({"columns": network.columns, "labels": network.labels}),
-            seen=json.dumps([[seen.rows, seen.digest, seen.shaper] for seen in network.seen]),
-            keys=np.concatenate([np.empty(0, np.uint32), *(seen.keys for seen in network.seen)]),
-            fitted=np.array([seen.fitted for seen in network.seen], dtype=bool),
+            reads=json.dumps(network.reads and asdict(network.reads)),
+            seen=json.dumps([[seen.rows, seen.digest, seen.shaper] for seen in samples]),
+            fitted=np.array([seen.fitted for seen in samples], dtype=bool),
         )
 
 
@@ -59,8 +63,10 @@ def load(path: str | os.PathLike[str]) -> Network:
             architecture = Architecture(wiring["n_inputs"], layers)
             names = json.loads(entries["names"].item()) if version >= 2 else {}
             numbers = entries["parameters"], entries["trainable"]
-            seen = _seen(entries) if version >= 3 else ()
-            return Network(architecture, *numbers, **names, seen=seen)
+            seen = tuple(_seen(entries, version)) if version >= 3 else ()
+            reads = json.loads(entries["reads"].item()) if version >= 4 else None
+            origin = Origin(**reads) if reads else None
+            return Network(architecture, *numbers, **names, seen=seen, reads=origin)
     except KeyError as error:
         raise ValueError(f"{path} is damaged: it has no {error} entry") from error
     except (TypeError, ValueError) as error:
@@ -71,17 +77,12 @@ def load(path: str | os.PathLike[str]) -> Network:
     )
 
 
-def _seen(entries: dict[str, Any]) -> tuple[Seen, ...]:
-    samples, keys, fitted = json.loads(entries["seen"].item()), entries["keys"], entries["fitted"]
-    ends = np.cumsum([0, *(min(checks.count("rows", rows), MAX_KEYS) for rows, _, _ in samples)])
-    if (keys.dtype.kind, keys.shape, fitted.dtype) != ("u", (ends[-1],), bool):
-        raise ValueError("its keys do not match the samples that it has seen")
-    return tuple(
-        Seen(rows, int(digest), keys[start:end], mask, str(shaper))
-        for (rows, digest, shaper), start, end, mask in zip(
-            samples, ends[:-1], ends[1:], fitted, strict=True
-        )
-    )
+def _seen(entries: dict[str, Any], version: int) -> Iterator[Seen]:
+    keys = entries["keys"].astype(np.uint32) if version == 3 else NO_KEYS
+    samples, fitted = json.loads(entries["seen"].item()), entries["fitted"].astype(bool)
+    for (rows, total, shaper), mask in zip(samples, fitted, strict=True):
+        own, keys = np.split(keys, [min(checks.count("rows", rows), KEYS_IN_VERSION_3)])
+        yield Seen(rows, digest(total) if version == 3 else str(total), own, mask, str(shaper))
 
 
 def _entries(file: BinaryIO) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import checks
-from growlib.checks import Array, Seed
+from growlib.checks import Array, Indices, Seed
 from growlib.network import Network, mlp
 from growlib.scaling import Scaling
 from growlib.training import Fit
@@ -57,6 +57,7 @@ def _variance(y: Array) -> float:
 
 
 LOG_LOSS_DECAY = 1e-3
+FIRST_GUESS = 0.02  # at the noise's share of the variance
 CRITERIA = {
     "cross-validation": None,  # it trains networks of its own, so it is no formula
     "description-length": description_length,
@@ -116,7 +117,9 @@ def choose_width(
         As in `mlp`.
     loss, weight_decay, optimizer, max_iter, restarts
         As in `train`. The decay defaults to 0.001 for the log loss, which would otherwise drive the
-        weights to infinity, and to 0 for the squared loss.
+        weights to infinity, and to σ²/m for the squared loss. That is a N(0, 1) prior on each
+        weight, under noise of variance σ², which cross-validation of the widest network estimates.
+        With no decay, a network can swing far out between and beyond the examples.
     """
     formula = checks.choice("criterion", criterion, CRITERIA)
     penalty = checks.non_negative("penalty", penalty)
@@ -125,25 +128,36 @@ def choose_width(
     d, K = (array.shape[-1] if array.ndim > 1 else 1 for array in (X, y))
     if output == "softmax" and K == 1:
         raise ValueError("for a softmax output, y must be one-hot rows, as in np.eye(K)[labels]")
-    if weight_decay is None:
-        weight_decay = LOG_LOSS_DECAY if loss == "log" else 0.0
-    problem = make_problem(mlp([d, 1, K], activation, output, rng=0), X, y, loss, weight_decay)
+    decay = LOG_LOSS_DECAY if weight_decay is None else weight_decay
+    problem = make_problem(mlp([d, 1, K], activation, output, rng=0), X, y, loss, decay)
     X, y = problem.X, problem.y
     rescaled = Rescaled(X, y, targets_too=output == "linear")
 
     # Separate streams, so that one seed gives the same candidates under every criterion.
     for_fits, for_folds = checks.generator(rng).spawn(2)
+    settings, m = Settings(loss, optimizer, max_iter), len(X)
+
+    def validated(
+        width: int, decay: float, fold_of: Indices, streams: list[np.random.Generator]
+    ) -> tuple[list[Fit], Array]:
+        starts = [mlp([d, width, K], activation, output, s).named_after(given) for s in streams]
+        anchor = np.zeros(starts[0].n_parameters)
+        standard = replace(problem, X=rescaled.X, y=rescaled.y, weight_decay=decay, anchor=anchor)
+        problems = [replace(standard, network=start) for start in starts]
+        return cross_validate(problems, fold_of, settings, restarts, streams)
+
+    if weight_decay is None and loss == "mse" and m > 1:
+        for_noise, *streams = for_fits.spawn(1 + min(5, m))
+        fold_of = deal_folds(y, loss, len(streams), for_noise)
+        noise = validated(widths[-1], FIRST_GUESS / m, fold_of, streams)[1].mean()
+        decay = min(float(noise), float(rescaled.y.var(axis=0).mean())) / m
+
     # A formula holds nothing out, so then every row is in a fold that no network leaves out.
-    fold_of = np.full(len(X), -1) if formula else deal_folds(y, loss, folds, for_folds)
-    settings = Settings(loss, optimizer, max_iter)
-    standard = replace(problem, X=rescaled.X, y=rescaled.y)
+    fold_of = np.full(m, -1) if formula else deal_folds(y, loss, folds, for_folds)
     fits, scores = [], []
     for width in widths:
         streams = [*for_folds.spawn(int(fold_of.max()) + 1), *for_fits.spawn(1)]
-        starts = [mlp([d, width, K], activation, output, s).named_after(given) for s in streams]
-        anchor = np.zeros(starts[0].n_parameters)
-        problems = [replace(standard, network=start, anchor=anchor) for start in starts]
-        trained, held_out = cross_validate(problems, fold_of, settings, restarts, streams)
+        trained, held_out = validated(width, decay, fold_of, streams)
         fit = rescaled.restore(trained[-1])
         fits.append(replace(fit, network=fit.network.fitted_to(X)))
         if fit.diverged or fit.loss == np.inf:

@@ -1,6 +1,5 @@
 """What a study found: medians, win rates, and 95% intervals for both (chapter 4)."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
@@ -91,7 +90,7 @@ class Study:
         return replace(self, outcomes={name: self.outcomes[name] for name in names}, scores=scores)
 
     def __or__(self, other: "Study") -> "Study":
-        """Join two studies of the same trials, as for dicts. It warns if their scores differ."""
+        """Join two studies of the same trials, as for dicts. They must have the same score."""
         if self.seeds != other.seeds or not all(
             np.array_equal(ours, theirs)
             for pair in zip(self.trials, other.trials, strict=True)
@@ -141,12 +140,10 @@ class Study:
             runs = zip(outcomes, self.trials, strict=True)
             again = [score_outcome(outcome, trial, score) for outcome, trial in runs]
             if not np.allclose(again, self.scores[name], rtol=1e-6, atol=0):
-                warnings.warn(
+                raise ValueError(
                     f"the studies do not have the same score: the other one's gives {name!r} "
-                    "different numbers, so wins between them mean nothing",
-                    stacklevel=3,
+                    "different numbers, so wins between them would mean nothing",
                 )
-                return
 
     def _scores(self, name: str) -> Array:
         return checks.choice("method", name, self.scores)

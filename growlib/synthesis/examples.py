@@ -40,7 +40,7 @@ class Examples:
     """The inputs `X` as given, the same `standardised`, and the classes `t`, which are ±1."""
 
     def __init__(self, X: ArrayLike, y: ArrayLike) -> None:
-        self.X, self.columns = rows("X", X), checks.column_names(X)
+        self.X, self.given = rows("X", X), X
         self.t = _classes(y, len(self.X))
         _refuse_contradictions(self.X, self.t)
         # A constant column teaches nothing, so it is left out and gets zero weights.
@@ -58,7 +58,7 @@ class Examples:
         parameters = np.concatenate(raw, axis=None)
         in_output = np.arange(parameters.size) >= parameters.size - raw[-1].size
         architecture = Architecture(self.X.shape[1], tuple(layers))
-        network = Network(architecture, parameters, in_output, self.columns)
+        network = Network(architecture, parameters, in_output).named_after(self.given)
         network = network.shaped_by(self.X, "synthesis")
         misses = int(np.count_nonzero((network(self.X) >= 0) != (self.t > 0)))
         units = sum(layer.units for layer in layers[:-1])

@@ -11,6 +11,7 @@ import numpy as np
 
 from growlib import checks
 from growlib.checks import Array, Indices
+from growlib.features import SIGNATURE_SIZE, Origin, with_origin
 
 FILE = Path(__file__).with_suffix(".npz")
 KINDS = ("films", "products", "editorials", "tweets")
@@ -37,7 +38,11 @@ def load(kind: str) -> Rated:
     counts as a document of its own.
     """
     checks.choice("kind", kind, dict.fromkeys(KINDS))
-    return _read(kind, SCALE)
+    with np.load(FILE) as arrays:  # the first witness is the text of an encoder's signature
+        signature = arrays["witnesses_X"][0, :SIGNATURE_SIZE] / SCALE
+    origin = Origin("embeddings by Xenova/all-MiniLM-L6-v2", tuple(signature.tolist()))
+    rated = _read(kind, SCALE)
+    return rated._replace(X=with_origin(rated.X, origin))
 
 
 def tuned_tweets() -> tuple[Rated, Array]:

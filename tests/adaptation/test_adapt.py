@@ -164,3 +164,12 @@ def test_widening_goes_on_when_the_first_units_do_not_help():
     flat = gl.mlp([2, 1], scale=0, rng=0)
     result = gl.adapt(flat, *tasks.sample(ripple, 80, 0, noise=0.05), growth_only=True, rng=0)
     assert mse(result.network, ripple) < 0.05
+
+
+@pytest.mark.parametrize("outputs", [1, 2])
+def test_classes_are_not_taken_for_a_regression(data, outputs):
+    X, head = data[0], gl.mlp([2, outputs], rng=0)
+    y = np.column_stack([X[:, 0] > 0, X[:, 0] <= 0])[:, :outputs]
+    with pytest.raises(ValueError, match=r"output=.*'logistic'.*loss='mse'"):
+        gl.adapt(head, X, y)
+    assert gl.adapt(head, X, y, loss="mse", growth_only=True, rng=0).network.n_outputs == outputs

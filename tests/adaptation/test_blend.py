@@ -126,7 +126,7 @@ def test_equal_rows_of_discrete_data_each_count():
 def test_a_long_call_shows_progress(net, capsys, monkeypatch, progress):
     monkeypatch.delenv("TQDM_DISABLE", raising=False)
     monkeypatch.setattr(search, "PATIENCE", 0)
-    gl.adapt(net, np.ones((2, 2)), [0, 1], progress=progress)
+    gl.adapt(net, np.ones((2, 2)), [0, 2], progress=progress)
     assert ("change" in capsys.readouterr().err) == progress
 
 

@@ -9,6 +9,7 @@ import pytest
 import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from book._extensions.repository_links import public_address
 from growlib.classroom.claims import STRICT
 from tools.openers import write_openers
 
@@ -124,3 +125,26 @@ def test_print_gathers_the_solutions_indexes_the_terms_and_states_a_bound(build,
     ]
     assert re.findall(r"\\index\{(.*?)\}", tex) == ["cell"]
     assert "Failure means" in tex
+
+
+@pytest.mark.parametrize(
+    ("given", "public"),
+    [
+        ("git@github.com:example/book.git", f"{ADDRESS}.git"),
+        ("ssh://git@github.com:22/example/book/", ADDRESS),
+        ("https://ann:secret@github.com/example/book", ADDRESS),
+        ("http://git.example.edu:3000/a/b", "http://git.example.edu:3000/a/b"),
+        ("../book", ""),
+        (None, ""),
+    ],
+)
+def test_a_clone_address_becomes_a_public_one(given, public):
+    assert public_address(given) == public
+
+
+def test_an_unknown_host_gets_one_link(build, tmp_path):
+    write_book(tmp_path, "x = 1", "", ["# Page"], "git@git.example.edu:example/book.git")
+    result = build(tmp_path)
+    assert result.returncode == 0, result.stdout + result.stderr
+    html = (tmp_path / "_build/html/book/chapter.html").read_text("utf-8")
+    assert 'href="https://git.example.edu/example/book"' in html

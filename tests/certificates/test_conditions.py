@@ -7,15 +7,27 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.datasets import load_iris
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import growlib as gl
 from growlib import greedy, pruning, sizing, starts, synthesis, tasks
-from growlib.certificates import compression, disagreement, held_out, interval, occam, split
-from growlib.estimators import GrowingClassifier, GrowingRegressor
-from growlib.network.provenance import MAX_KEYS, MAX_SAMPLES
+from growlib.certificates import (
+    compression,
+    disagreement,
+    held_out,
+    interval,
+    occam,
+    split,
+    trained_on,
+)
+from growlib.estimators import GrowingClassifier, GrowingRegressor, from_sklearn
+from growlib.network.provenance import MAX_SAMPLES
 from growlib.tasks import monks
 
 pytestmark = pytest.mark.filterwarnings("error:nothing is certified")
@@ -152,13 +164,12 @@ def test_rows_of_no_weight_are_unseen():
         assert_void(held_out, network, X[:40], y[:40], because="these 40 rows")
 
 
-def test_the_memory_is_small_but_knows_a_part_of_much_data(rng):
+def test_the_memory_of_many_samples_knows_a_part_of_any(rng):
     X, y = tasks.sample(tasks.half_disc, 20_000, rng)
     network = BLANK
     for rows in np.split(np.arange(20_000), 40):
         network = network.fitted_to(X[rows])
     assert len(network.seen) == MAX_SAMPLES
-    assert max(len(seen.keys) for seen in network.seen) == MAX_KEYS
     assert_void(held_out, network, X[:100], y[:100], because="these 100 rows")
     assert_stands(held_out, network, *tasks.sample(tasks.half_disc, 20_000, rng))
 
@@ -172,7 +183,9 @@ DOMAINS = {
     "8 bits": drawn_from(tasks.parity(8)[0]),
     "MONK's": drawn_from(monks.everything()[0]),
     "MONK's, all different": lambda rng, m: monks.sample(m, rng)[0],
-    "iris, resampled": drawn_from(load_iris().data),
+    "ratings that agree": lambda rng, m: np.rint(
+        rng.normal(3, 1, (m, 1)) + rng.normal(0, 0.5, (m, 5))
+    ).clip(1, 5),
     "counts": lambda rng, m: rng.geometric(0.02, (m, 1)),
     "rounded": lambda rng, m: rng.normal(size=(m, 2)).round(1),
     "often blank": lambda rng, m: rng.normal(size=(m, 3)) * (rng.random((m, 1)) < 0.8),
@@ -284,3 +297,76 @@ def test_an_estimator_is_sent_to_the_certificates_that_take_it(certify):
 def test_a_fit_is_told_to_hand_over_its_network(certify):
     with pytest.raises(TypeError, match=r"found Fit \(pass its \.network\)"):
         certify(gl.train(BLANK, X, y, max_iter=1), X, y)
+
+
+def test_a_predictor_is_checked_however_it_is_wrapped():
+    network, model = fit(BLANK), GrowingClassifier(growth_only=True, random_state=0).fit(X, y > 0)
+    search = GridSearchCV(FrozenEstimator(model), {}, cv=2).fit(X_new, y_new > 0)
+
+    class Mine:
+        def __init__(self):
+            self.parts = [network]
+
+        def predict(self, X):
+            return self.parts[0](X) > 0
+
+    for predictor in [
+        model.predict,
+        model.predict_proba,
+        search.predict,
+        lambda X: model.predict(X),
+        lambda X, own=network: own(X) > 0,
+        partial(lambda own, X: own(X) > 0, network),
+        Mine(),
+    ]:
+        assert_void(held_out, predictor, X, y > 0, because="these 80 rows")
+        assert_stands(held_out, predictor, X_new, y_new > 0)
+
+
+def test_the_rows_of_a_foreign_model_can_be_declared():
+    frame, new = (pd.DataFrame(10 * rows, columns=["a", "b"]) for rows in (X, X_new))
+    old = make_pipeline(StandardScaler(), LogisticRegression()).fit(frame, y > 0)
+    learn = GrowingClassifier(old, growth_only=True, random_state=0).fit
+    assert "on trust: the reference, a Pipeline, never saw" in repr(
+        split(learn, frame, y > 0, rng=0)
+    )
+
+    assert trained_on(old, frame.assign(unused=1)[["b", "unused", "a"]]) is old
+    assert "Pipeline" not in repr(split(learn, new, y_new > 0, rng=0))
+    for model in (old, pickle.loads(pickle.dumps(old))):
+        learn = clone(GrowingClassifier(model, growth_only=True, random_state=0)).fit
+        assert_void(split, learn, frame, y > 0, rng=0, because="only the rows that it is given")
+        assert_void(held_out, model.predict, frame, y > 0, because="these 80 rows")
+    assert_void(split, lambda *_: lambda X: old.predict(X), frame[:40], y[:40] > 0, because="only")
+
+    linear = from_sklearn(trained_on(LogisticRegression().fit(X, y > 0), X))
+    frozen = trained_on(BLANK.freeze(), X)
+    for network in (linear.freeze(), frozen):
+        grown = gl.grow_breadth(network, rng=0)
+        assert_void(quick_occam, grown, X, (y > 0) if network.labels else y, because="frozen")
+    with pytest.raises(TypeError, match="found ndarray"):
+        trained_on(X, old)
+
+
+def test_a_certificate_prints_what_it_checked_and_what_it_trusts(wider):
+    network = fit(BLANK)
+    assert "checked: these rows are in no sample" in repr(held_out(network, X_new, y_new))
+    loaded = held_out(pickle.loads(pickle.dumps(network)), X_new, y_new)
+    assert "in no sample" not in repr(loaded)
+    assert "on trust: X shares no part" in repr(loaded)
+    assert "on trust: the model never saw these rows" in repr(held_out(BLANK, X, y))
+    for found in [
+        quick_occam(fit(wider), X, y, prior=wider),
+        pac_bayes(fit(wider), X, y),
+        compression(partial(fit, wider), X, y, max_picks=2),
+        interval(BLANK, X, y),
+        disagreement(BLANK, wider, X),
+    ]:
+        assert "\nchecked: no row is a copy\n" in repr(found)
+        assert "\non trust: the rows are independent" in repr(found)
+
+
+def test_oversampling_before_a_split_of_ones_own_is_seen(rng):
+    rows = load_iris().data[rng.permutation(150)[:60].repeat(3)][rng.permutation(180)]
+    network = gl.mlp([4, 1], output="tanh", rng=0).fitted_to(rows[:90])
+    assert_void(held_out, network, rows[90:], np.ones(90), because="of these 90 rows")

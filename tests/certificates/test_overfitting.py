@@ -4,6 +4,8 @@ The inputs are a few cells, so true risks are exact. As a control, the same boun
 training rows, where it must fail: that shows that the learner really overfits.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -81,7 +83,7 @@ def test_training_sample_certificates_on_coin_tosses(rng):
             [
                 occam(fit.network, X, y, delta=DELTA, bits=1, limits=1).risk,
                 pac_bayes(fit.network, X, y, delta=DELTA, prior_scales=1, draws=300, rng=rng).risk,
-                held_out(fit.network.__call__, X, y, delta=DELTA).risk,  # a function has no memory
+                held_out(replace(fit.network, seen=()), X, y, delta=DELTA).risk,
             ]
             for fit, X, y in zip(fits, Xs, ys, strict=True)
         ]

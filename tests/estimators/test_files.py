@@ -1,3 +1,5 @@
+from ast import literal_eval
+
 import pandas as pd
 import pytest
 
@@ -55,9 +57,11 @@ def test_a_misshapen_file_is_refused(read, text, message):
 
 @pytest.fixture
 def texts(tmp_path):
-    def reader(content, classes=("bad", "good"), document=None):
+    def reader(content, classes=("bad", "good"), document=None, **options):
         (tmp_path / "remarks.csv").write_text(content, "utf-8")
-        found, y = read_texts(tmp_path / "remarks.csv", "text", "verdict", classes, document)
+        found, y = read_texts(
+            tmp_path / "remarks.csv", "text", "verdict", classes, document, **options
+        )
         return found, y.tolist()
 
     return reader
@@ -91,3 +95,86 @@ def test_one_text_of_each_document_is_kept_and_not_always_its_first(texts):
 def test_texts_that_would_be_misread_are_refused(texts, content, options, message):
     with pytest.raises(ValueError, match=message):
         texts(content, **options)
+
+
+def rows_of(labels):
+    return "mass,isle,sex\n" + "".join(f"1,A,{label}\n" for label in labels)
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["None", "Mild", "none"], ["none", "mild", "none"]),
+        (["1.1", "1.10", "010", "10", "1e1"], ["1.1", "1.10", "010", "10", "1e1"]),
+        (["1", "1.0", "+1", "NA", "-1.00"], ["1", "1", "1", "-1"]),
+        (["m\u00e2le", "MA\u0302LE"], ["mâle", "mâle"]),
+        ([10**18 + 1, 10**18 + 2], [str(10**18 + 1), str(10**18 + 2)]),
+    ],
+)
+def test_labels_are_merged_only_if_they_are_one_class(read, labels, classes):
+    assert read(rows_of(labels))[1].tolist() == classes
+
+
+@pytest.mark.parametrize("word", ["NA", "N/A", "null"])
+def test_a_label_that_may_be_a_gap_is_refused_with_both_cures(read, word, capsys):
+    content = rows_of(["EU", word, ""]) + "NA,A,EU\n"
+    with pytest.raises(ValueError, match=f"row 3, column 'sex': '{word}' may be a class or a gap"):
+        read(content)
+    assert read(content, keep_default_na=False)[1].tolist() == ["eu", word.lower(), "eu"]
+    assert read(content, na_values=[word])[1].tolist() == ["eu", "eu"]
+    assert capsys.readouterr().out.endswith("birds.csv: set aside 2 of 4 rows: 2 had no 'sex'\n")
+
+
+@pytest.mark.parametrize("codes", [("010", "10"), ("1.1", "1.10"), (10**18 + 1, 10**18 + 2)])
+def test_categories_that_the_model_would_merge_are_refused(read, codes):
+    with pytest.raises(ValueError, match=r"row 3, column 'isle'.*one category"):
+        read("mass,isle\n" + "".join(f"1,{code}\n" for code in codes))
+
+
+def test_a_real_name_may_end_like_a_duplicate_and_have_an_accent(tmp_path):
+    (path := tmp_path / "air.csv").write_text("Title\npm2,pm2.1,a\u0302ge\n1,2,3\n", "utf-8")
+    X, y = read_table(path, ["pm2", "pm2.1", "âge"], [], "âge", skiprows=1)
+    assert (X.to_numpy().tolist(), y.tolist()) == ([[1, 2]], [3])
+
+
+@pytest.mark.parametrize("closer", ['"text', 'text 6"', "text", '"Hot, rich"'])
+@pytest.mark.parametrize("line", ["{text},{verdict}", "{verdict},{text}", "{text}, {verdict}"])
+def test_a_quote_that_swallows_rows_is_refused(texts, line, closer):
+    cells = [("text", "verdict"), ("a", "good"), ("b", "bad"), ('"open', "good"), ("c", "bad")]
+    lines = [line.format(text=text, verdict=verdict) for text, verdict in [*cells, (closer, "bad")]]
+    with pytest.raises(ValueError, match=r"quotation mark.*quoting=3"):
+        texts("\n".join(lines))
+    if "," not in closer:
+        assert texts("\n".join(lines), quoting=3)[1] == [1, 0, 1, 0, 0]
+
+
+def test_a_text_of_several_lines_is_not_taken_for_rows(texts):
+    text = "Came on May 5, 2020\nCheap, good\n\nbut slow"
+    assert texts(f'text,verdict\n"{text}",good\nb,bad\n') == ([text, "b"], [1, 0])
+
+
+def test_copies_take_their_commonest_label_and_every_row_is_accounted_for(texts, capsys):
+    rows = ["a,bad", "A,good", "a ,good", "b,good", "b,bad", "007,bad", "7,good", "c,", ",bad"]
+    found, y = texts("\n".join(["text,verdict", *rows]))
+    assert ([text.lower() for text in found], y) == (["a", "007", "7"], [1, 0, 1])
+    assert capsys.readouterr().out == (
+        "remarks.csv: set aside 6 of 9 rows: 1 had no 'verdict'; 1 had no text; 2 were copies of a "
+        "text whose labels were tied; 2 were copies of a text that was kept\n"
+    )
+
+
+def test_ids_are_compared_as_they_are_written(texts):
+    ids = [10**18 + 1, 10**18 + 2, "aB", "Ab", "01", "1", "1.0", "1.1", "1.10", "NA"]
+    content = "text,verdict,id\n" + "".join(f"t{i},good,{name}\n" for i, name in enumerate(ids))
+    assert len(texts(content, document="id")[0]) == 9
+    with pytest.raises(ValueError, match="rounded"):
+        texts(content + "u,bad,2.02612E+17\n", document="id")
+
+
+def test_a_third_class_is_taken_or_set_aside_as_the_message_says(texts):
+    content = "text,verdict\na,good\nb,Neutral\nc,None\n"
+    assert texts(content, ("none", "good", "neutral"))[1] == [1, 2, 0]
+    with pytest.raises(ValueError, match="na_values=") as caught:
+        texts(content)
+    advice = literal_eval(str(caught.value).partition("na_values=")[2])
+    assert texts(content, na_values=advice) == (["a"], [1])

@@ -127,3 +127,12 @@ def test_the_baselines_win_where_they_should(rng, output):
         y = z if output == "linear" else (z + rng.logistic(size=600) > 0).astype(int)
         found = baselines.simple_methods(reference, X[:100], y[:100], X[100:])
         assert min(found, key=lambda name: baselines.error(found[name], y[100:])) == winner
+
+
+def test_codes_that_shift_because_a_class_is_absent_are_refused():
+    reference, (X, y) = LogisticRegression().fit(*blobs([0, 1, 2], 30)), blobs([0, 2], 12)
+    with pytest.raises(ValueError, match=r"takes those rows for \[0, 2\]"):
+        VotingClassifier([("a", GrowingClassifier(reference))]).fit(X, y)
+    cured = GrowingClassifier(reference, True, 0, reference_classes=[0, 2, 1], keep_classes=False)
+    assert VotingClassifier([("a", cured)], voting="soft").fit(X, y).score(X, y) == 1
+    assert GrowingClassifier(reference, True, 0).fit(*blobs([0, 1], 12)).classes_.size == 3

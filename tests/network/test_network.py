@@ -125,3 +125,10 @@ def test_summary_counts_each_layer(net):
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize("sizes", [(5, 1), (5, 3, 2), (3, 3, 1)])
+def test_transposed_weights_are_named(sizes):
+    network = gl.mlp(sizes, rng=0)
+    with pytest.raises(ValueError, match=r"Keras.*W\.T for W in weights"):
+        gl.from_weights([W.T for W in network.weights], network.biases)

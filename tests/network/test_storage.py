@@ -1,15 +1,17 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import growlib as gl
+from growlib.features import Origin
 from growlib.network import storage
 
 SAMPLES = Path(__file__).parents[1] / "models"
 
 
-def sample_network():
+def sample_network(version=storage.VERSION):
     """What every sample file holds: each kind of unit, skip connections and a mixed mask."""
     layers = (
         gl.Layer(2, (0,), "logistic"),
@@ -19,11 +21,17 @@ def sample_network():
     )
     numbers = np.arange(-10, 11) / 7, np.arange(21) % 3 == 0
     network = gl.Network(gl.Architecture(2, layers), *numbers, ("âge", "mass"), ("no", "yes"))
-    return network.shaped_by([[0.1, -0.0], [3, 1e50]], "adapt").fitted_to([[1, 2], [3, 4], [5, 6]])
+    if version == 3:
+        return network.shaped_by([[0.1, -0.0], [3, 1e50]], "adapt").fitted_to(
+            [[1, 2], [3, 4], [5, 6]]
+        )
+    rows = np.arange(60).reshape(30, 2) / 7
+    network = network.shaped_by(rows[:10], "adapt").fitted_to(rows[10:])
+    return replace(network, reads=Origin("a test", (0.5,), ("a", "b"), *[((9, 1), (8, 2))] * 2))
 
 
 def memory(network):
-    return [(s.rows, s.digest, s.keys.tolist(), s.fitted.tolist(), s.shaper) for s in network.seen]
+    return [(s.rows, s.digest, s.fitted.tolist(), s.shaper) for s in network.seen]
 
 
 @pytest.fixture
@@ -38,7 +46,8 @@ def test_every_released_format_opens_whole(version):
     assert net == sample_network()
     names = (("âge", "mass"), ("no", "yes")) if version >= 2 else (None, None)
     assert (net.columns, net.labels) == names
-    assert memory(net) == (memory(sample_network()) if version >= 3 else [])
+    assert memory(net) == (memory(sample_network(version)) if version >= 3 else [])
+    assert net.reads == (sample_network().reads if version >= 4 else None)
     np.testing.assert_allclose(net([[0.5, -1]]), [[0.1274543824, 0.8725456176]], rtol=1e-8)
 
 
@@ -110,7 +119,7 @@ def test_foreign_files_are_named(path, write):
         ({"architecture": "[1"}, "damaged"),
         ({"parameters": np.ones(3)}, r"damaged.*needs shape \(21,\)"),
         ({"parameters": np.full(21, np.nan)}, "damaged.*NaN"),
-        ({"keys": np.ones(2, np.uint32)}, "damaged.*keys do not match"),
+        ({"reads": '{"name": "x", "colour": 1}'}, "damaged"),
         ({"seen": "[1]"}, "damaged"),
         ({"parameters": np.array([print] * 21)}, "allow_pickle=False"),
     ],

@@ -30,13 +30,15 @@ def test_leaving_one_out_matches_the_closed_form_for_linear_units(data):
     A = np.column_stack([np.ones(len(X)), X])
     hat = A @ np.linalg.pinv(A)
     expected = np.mean(((y - hat @ y) / (1 - hat.diagonal())) ** 2)
-    choice = choose_width(X, y, [2], folds=len(X), activation="linear", rng=0)
+    choice = choose_width(X, y, [2], folds=len(X), activation="linear", weight_decay=0, rng=0)
     assert choice.scores[0] == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_pure_noise_gets_the_narrowest_though_the_widest_interpolates(criterion, rng):
-    choice = choose_width(rng.normal(size=(30, 3)), rng.normal(size=30), [1, 12], criterion, rng=0)
+    choice = choose_width(
+        rng.normal(size=(30, 3)), rng.normal(size=30), [1, 12], criterion, weight_decay=0, rng=0
+    )
     assert choice.fits[1].loss < 1e-6
     assert choice.width == 1
 
@@ -135,3 +137,21 @@ def test_the_optimizer_is_the_one_asked_for(criterion, rng):
     )
     assert lm.fits[0].history[0] == pytest.approx(default.fits[0].history[0])
     assert lm.fits[0].loss < default.fits[0].loss / 3
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_by_default_noise_cannot_make_the_network_swing_far_out(criterion):
+    x, options = np.linspace(-1, 1, 200), {"optimizer": "lm", "max_iter": 60, "rng": 0}
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        X = rng.uniform(-1, 1, 15)
+        choice = choose_width(
+            X, np.sin(3 * X) + rng.normal(0, 0.4, 15), [3, 8], criterion, **options
+        )
+        assert max(np.abs(fit.network(x)).max() for fit in choice.fits) < 2.5
+
+
+def test_without_noise_the_default_decay_costs_almost_nothing():
+    x = np.linspace(-1, 1, 40)
+    choice = choose_width(x, np.sin(3 * x), [4, 8], optimizer="lm", max_iter=60, rng=0)
+    assert np.abs(choice.network(x) - np.sin(3 * x)).max() < 0.02

@@ -121,15 +121,15 @@ def test_a_random_score_joins_itself(rng):
     assert list((scored_by("a", score) | scored_by("b", score)).scores) == ["a", "b"]
 
 
-def test_different_scores_join_with_a_warning():
+def test_different_scores_do_not_join():
     total = scored_by("a", tasks.sum_squared_error)
     mean = scored_by("b", lambda predicted, y: np.mean((predicted - y) ** 2))
     stored = pickle.loads(pickle.dumps(mean))
     assert (stored | mean).scores["b"].tolist() == mean.scores["b"].tolist()
     for other in [mean, mean.select("b"), stored, stored | mean]:
         for first, second in [(total, other), (other, total)]:
-            with pytest.warns(UserWarning, match="same score"):
-                assert set((first | second).scores) == {"a", "b"}
+            with pytest.raises(ValueError, match="same score"):
+                first | second
 
 
 @pytest.mark.parametrize("progress", [True, False])

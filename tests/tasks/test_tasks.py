@@ -44,7 +44,7 @@ def test_misses_refuses_labels_that_share_a_sign(labels):
         tasks.misses([1, 1], labels)
 
 
-@pytest.mark.parametrize("y", [[2, 2, 2], [0.9, 0.9, 0.9], [0.5, 1, 2], [1, 2, -3]])
+@pytest.mark.parametrize("y", [[2, 2, 2], [0.9, 0.9, 0.9], [0.5, 1, 2], [1, 2.5, -3]])
 def test_misses_takes_one_class_and_signed_values(y):
     assert tasks.misses([-1, 1, np.sign(y[2])], y) == 1
 
@@ -70,3 +70,9 @@ def test_probabilities_are_not_compared_with_signs():
     assert tasks.misses([-0.4, 0.4], [-1, 1]) == 0
     for failed_tanh in ([1, 1], [0.01, 0.02], [0.9, 0.1]):
         assert tasks.misses(failed_tanh, [-1, 1]) == 1
+
+
+def test_three_numbered_classes_are_not_read_as_two_but_a_scale_is():
+    with pytest.raises(ValueError, match="labels 1 and 2"):
+        tasks.misses([1, 1, 1], [-1, 1, 2])
+    assert tasks.misses([1, 1, 1, 1], [-2, -1, 1, 2]) == 2

@@ -115,5 +115,5 @@ def test_part_of_a_signed_sample_may_have_one_sign():
         choice = gl.sizing.choose_width(X, y, [1], folds=2, output="tanh", rng=0, **options)
         return [*one.validation_history, *many.validation_history, *choice.scores]
 
-    signed = np.array([-1, 1, 2, 3, 4])
+    signed = np.array([-0.5, 1, 2, 3, 4])
     assert results(signed) == results(np.sign(signed))
