@@ -67,17 +67,18 @@ lint: $(NEEDS_UV)
 notebooks: $(NEEDS_UV)
 	$(RUN) python tools/openers.py
 	$(RUN) python tools/refresh_notebooks.py $(or $(NOTEBOOKS),book/*.ipynb)
-	$(RUN) python -m course assignments --to book/assignments/release
+	$(RUN) python -m growcourse assignments --to book/assignments/release
 
 # For instructors. Going through the environment keeps spaces and quotes in a path safe.
-export SUBMISSIONS ASSIGNMENT SEED SOURCE TO ZIP TIMEOUT JOBS WORKSHEET COLUMN
+export SUBMISSIONS ASSIGNMENT SEED SOURCE TO ZIP TIMEOUT MEMORY JOBS WORKSHEET COLUMN
 option = $(if $($(1)),--$(2)="$$$(1)")
 assignments unpack grade mark report: $(NEEDS_UV)
-	@$(RUN) python -m course $@ $(call option,SUBMISSIONS,submissions) \
+	@$(RUN) python -m growcourse $@ $(call option,SUBMISSIONS,submissions) \
 	  $(call option,ASSIGNMENT,assignment) $(call option,SEED,seed) $(call option,SOURCE,source) \
 	  $(call option,TO,to) $(call option,ZIP,zip) $(call option,TIMEOUT,timeout) \
 	  $(call option,JOBS,jobs) $(call option,WORKSHEET,worksheet) $(call option,COLUMN,column) \
-	  $(if $(filter-out 0,$(FORCE)),--force) $(LAB_ARGS)
+	  $(call option,MEMORY,memory) $(if $(filter-out 0,$(FORCE)),--force) \
+	  $(if $(filter 1,$(UNCONFINED)),--unconfined) $(LAB_ARGS)
 
 benchmark: $(NEEDS_UV)
 	$(RUN) $(if $(JAX),--group jax) python -m benchmarks $(ONLY)

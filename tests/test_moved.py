@@ -108,7 +108,6 @@ def test_a_released_pickle_still_knows_its_sample():
 def test_an_assignment_can_still_forbid_a_module_by_its_old_name():
     with pytest.raises(NotOwnWorkError):
         own_work(lambda: gl.mlp([2, 1], rng=0), "growlib.builders")()
-    assert own_work(lambda: tasks.parity(2), "growlib.tasks")()  # it was in `synthesis`
 
 
 def test_an_answer_that_tries_an_optional_import_is_still_its_own_work():

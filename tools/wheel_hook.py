@@ -12,9 +12,7 @@ class PackTheBook(BuildHookInterface):
         if version == "editable":  # then the book is read from the checkout
             return
         root = Path(self.root)
-        listing = runpy.run_path(
-            str(root / "growlib/classroom/book_files.py")
-        )  # NumPy is not here yet
+        listing = runpy.run_path(str(root / "growcourse/book_files.py"))  # it is not installed yet
         for name in listing["book_files"](root):
-            packed = f"growlib/{listing['PACKED']}/{name.as_posix()}"
+            packed = f"growcourse/{listing['PACKED']}/{name.as_posix()}"
             build_data["force_include"][str(root / name)] = packed

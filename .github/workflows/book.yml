@@ -20,6 +20,8 @@ jobs:
           python-version: |
             3.13
             3.11
+      # Ubuntu withholds the user namespaces that the grader's sandbox needs.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - if: github.event_name == 'workflow_dispatch'
         uses: actions/upload-pages-artifact@v5

@@ -1,1 +1,1 @@
-"""For courses: the `growlib` command, and what the assignments' test cells call."""
+"""What notebooks import: helpers for the assignments' tests, and for the chapters' claims."""

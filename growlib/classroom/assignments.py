@@ -25,8 +25,8 @@ def own_work(function: Callable[..., Any], forbidden: str = "growlib") -> Callab
 
     The answer gets copies of its arguments, so it cannot alter what it is compared with.
     """
-
-    forbidden = home(forbidden)
+    # An old name may now be a package, and stand for the whole of it.
+    prefixes = f"{forbidden}.", f"{home(forbidden)}."
 
     def checked(*arguments: Any, **options: Any) -> Any:
         called: list[str] = []
@@ -35,7 +35,7 @@ def own_work(function: Callable[..., Any], forbidden: str = "growlib") -> Callab
             module = frame.f_globals.get("__name__")
             if module == home.__module__:  # Python consults it for any import that fails
                 return
-            if event == "call" and f"{module}.".startswith(f"{forbidden}."):
+            if event == "call" and f"{module}.".startswith(prefixes):
                 called.append(f"{module}.{frame.f_code.co_name}")
 
         arguments, options = deepcopy((arguments, options))

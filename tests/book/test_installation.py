@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from growlib.classroom.book_files import book_files
+from growcourse.book_files import book_files
 
 pytestmark = pytest.mark.install
 
@@ -50,7 +50,7 @@ def test_the_wheel_holds_its_types_and_no_solution(wheel, leaks):
     with ZipFile(wheel) as files:
         assert "growlib/py.typed" in files.namelist()
         assert not [name for name in files.namelist() if "/source/" in name]
-        binary = {"growlib/tasks/sentiment.npz", "growlib/_book/book/playground/still.png"}
+        binary = {"growlib/tasks/sentiment.npz", "growcourse/_book/book/playground/still.png"}
         texts = set(files.namelist()) - binary
         assert leaks("".join(files.read(name).decode() for name in sorted(texts))) == []
         assert binary <= set(files.namelist())  # chapter 18 needs its data, and the PDF its still
@@ -76,6 +76,10 @@ def test_a_new_book_builds(wheel, tmp_path):
     assert written == book_files(ROOT)
     assert all((book / name).read_bytes() == (ROOT / name).read_bytes() for name in written)
 
+    blank = book / "book/assignments/release/0-getting-started/0-getting-started.ipynb"
+    check = f"import growcourse; growcourse.check({str(blank)!r})"
+    assert "count-parameters: not attempted" in run(scripts / "python", "-c", check, cwd=tmp_path)
+
     (book / "_toc.yml").write_text(f"format: jb-book\nroot: {CHAPTER}\n")
     run(scripts / "jupyter-book", "build", book, cwd=tmp_path)
     page = (book / f"_build/html/{CHAPTER}.html").read_text("utf-8")
@@ -86,6 +90,19 @@ def test_a_new_book_builds(wheel, tmp_path):
         "import sklearn.datasets, growlib.assignments",
         cwd=tmp_path,
     )
+
+
+def test_an_instructor_grades_with_no_clone(wheel, tmp_path):
+    name = "0-getting-started"
+    (folder := tmp_path / "class").mkdir()
+    run(UV, "venv", "--python", sys.executable, "env", cwd=folder)  # even inside the class's folder
+    run(UV, "pip", "install", "--python", "env", f"growlib[course] @ {wheel.as_uri()}", cwd=folder)
+    source = shutil.copytree(ROOT / "book/assignments/source" / name, tmp_path / "masters" / name)
+    shutil.copytree(source, folder / "ann" / name)
+    options = ["--submissions", folder, "--source", source.parent]
+    run(folder / "env/bin/growlib", "grade", *options, cwd=tmp_path)
+    rows = (folder / "grades.csv").read_text("utf-8").splitlines()
+    assert rows[1:] == [f"{name},,,ann,,,,4.0,0.0,4.0,5.0"]
 
 
 def test_a_downloaded_chapter_runs_alone_with_the_versions_that_colab_has(wheel, built, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 import tiny
 from nbgrader import api
 
-from course import masters
+from growcourse import masters
 
 # For each new gradebook, nbgrader starts a program to ask for this constant.
 api.get_alembic_version = cache(api.get_alembic_version)
@@ -33,8 +33,7 @@ def blank(handout):
 @pytest.fixture
 def no_kernel(monkeypatch):
     """Run cells in this process, for tests of what happens before and after the run."""
-    monkeypatch.setattr("growlib.classroom.running._kernel", tiny.namespace)
-    monkeypatch.setattr("growlib.classroom.running._execute", tiny.execute)
+    monkeypatch.setattr("growcourse.kernels.started", tiny.in_this_process)
 
 
 @pytest.fixture

@@ -6,8 +6,9 @@ import pytest
 import tiny
 from tiny import PROMPT, solved
 
-from course import masters
-from growlib.classroom.command import main
+import growcourse
+from growcourse import masters
+from growcourse.command import main
 
 
 @pytest.fixture
@@ -42,6 +43,15 @@ class TestWithoutAKernel:
         status, said = check(solved(blank))
         assert (status, said.count("ok  ")) == (0, 4)
 
+    def test_from_a_cell(self, blank, handout, tmp_path, capsys, monkeypatch):
+        monkeypatch.chdir(shutil.copytree(handout, tmp_path / "work"))
+        tiny.save(solved(blank, how=PROMPT), tmp_path / "work/mine.ipynb")
+        growcourse.check("mine.ipynb")
+        assert capsys.readouterr().out.endswith("no answer\nTasks that would lose marks: 1\n")
+        monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")  # as when it is being checked
+        growcourse.check("mine.ipynb")
+        assert capsys.readouterr().out == ""
+
     def test_an_edited_test_hides_nothing(self, check, blank):
         status, said = check(solved(blank, double="double = abs", test_double="pass"))
         assert status
@@ -64,7 +74,7 @@ class TestWithoutAKernel:
         tiny.cell(notebook, "points-inside").source = "inside = 200 * SEED"
         _, said = check(tiny.stripped(notebook))
         assert "ok   points-inside" in said
-        assert "FIX  count-parameters: NotImplementedError" in said
+        assert "FIX  count-parameters: not attempted" in said
 
     def test_what_is_no_notebook(self, check):
         assert check([1])[0] == 1

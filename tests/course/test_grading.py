@@ -7,17 +7,19 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 import tiny
 from nbformat.v4 import new_code_cell as code
 from tiny import ANSWERS, WRONG, insert, solved
 
-from course import masters
-from course.__main__ import main
+from growcourse import masters
+from growcourse.command import main
 
 ROOT = Path(__file__).parents[2]
 NOISY = f"""
-%pip install --no-index no-such-package
+%pip install --no-index \\
+    no-such-package
 import sys, warnings
 warnings.warn("careful")
 for _ in range(300): print("more" * 9999, file=sys.stderr, flush=True)
@@ -33,16 +35,20 @@ def double(x):
         raise type(seen, (Exception,), {})(seen)
     return 4
 """
+EXITS = ["exit()", "quit", "get_ipython().kernel.do_shutdown(True)", "raise SystemExit"]
+SLOW = f"import time; time.sleep(0.5); {ANSWERS['total']}"
 LOOPS = "def double(x):\n    while True: pass"
 STUBBORN = "import signal, time; signal.signal(signal.SIGINT, signal.SIG_IGN); time.sleep(600)"
 
 
 def test_a_fault_costs_only_what_depends_on_it(room, blank):
     crash = code("import os; os._exit(1)")
-    room.hand_in("noisy", insert(solved(blank, double=NOISY), "setup", crash))
+    noisy = insert(solved(blank, double=NOISY, total=SLOW), "setup", crash)
+    room.hand_in("noisy", insert(noisy, "test-double", *map(code, EXITS)))
     room.hand_in("peeks", solved(blank, double=PEEKS))
     said = room.grade("--jobs", 2)
     assert "noisy, tiny: a cell added after setup crashed the kernel" in said
+    assert said.count("crashed") == 1
     assert room.scores() == {"noisy": "4.0", "peeks": "2.0"}
     assert "A hidden check fails." in room.feedback("peeks")
     assert "1234" not in room.feedback("peeks")
@@ -64,31 +70,32 @@ def test_loops_are_cut_short(room, blank):
     assert "It ran out of time." in room.feedback("loops")
 
 
-def test_ctrl_c_loses_nothing_and_leaves_no_kernel(room, blank, tmp_path, no_kernel):
-    started = tmp_path / "started"
-    waits = f"""import os, pathlib, time
+def test_ctrl_c_loses_nothing_and_leaves_no_kernel(room, blank, tmp_path_factory, no_kernel):
+    scratch = tmp_path_factory.mktemp("k")
+    waits = """import os, pathlib, time
 if "NBGRADER_EXECUTION" in os.environ:
-    pathlib.Path({str(started)!r}).write_text(str(os.getpid())); time.sleep(600)"""
+    pathlib.Path("started").touch(); time.sleep(600)"""
     room.hand_in("ann", solved(blank))
     room.hand_in("bo", insert(solved(blank, double=WRONG), "setup", code(waits)))
     room.hand_in("cy", solved(blank))
     options = ["--submissions", room.folder, "--source", room.source, "--seed", "7", "--jobs", "1"]
     with subprocess.Popen(
-        [sys.executable, "-m", "course", "grade", *options],
+        [sys.executable, "-m", "growcourse", "grade", *options],
         cwd=ROOT,
-        env={name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"},
+        env={k: v for k, v in os.environ.items() if k != "TQDM_DISABLE"} | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
         encoding="utf-8",
     ) as process:
-        while process.poll() is None and not (started.exists() and started.read_text()):
+        while process.poll() is None and not list(scratch.glob("*/work/started")):
             time.sleep(0.1)
+        kernels = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)
         said = process.communicate()[1]
     assert process.returncode == 130
     assert "1/3" in said
     assert "Traceback" not in said
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(started.read_text()), 0)
+    assert kernels
+    assert not any(map(tiny.is_running, kernels))
     assert room.scores() == {"ann": "4.0", "bo": "", "cy": ""}
     assert "ann, tiny: unchanged" in room.make("grade")
     assert room.scores() == {"ann": "4.0", "bo": "2.0", "cy": "4.0"}

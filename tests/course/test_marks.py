@@ -8,7 +8,8 @@ import pytest
 import tiny
 from tiny import NAME, WRONG, solved
 
-from course import grading, masters, reports
+from growcourse import grading, masters
+from growcourse.command import main
 
 pytestmark = pytest.mark.usefixtures("no_kernel")
 MOODLE = "{}_assignsubmission_file/{}.ipynb".format
@@ -130,10 +131,34 @@ def test_a_released_gradebook_keeps_its_marks(released):
     assert "State the base case." in released.feedback("Zoë O'Neil")
 
 
+def test_a_class_graded_by_c32e827_opens_whole_and_keeps_its_marks(room):
+    with ZipFile(Path(__file__).with_name("released") / "class-c32e827.zip") as zipped:
+        zipped.extractall(room.folder)
+    stored = room.rows(), room.rows("attention.csv")
+    assert room.scores() == {"Bo Li": "4.5", "Cy Ng": "", "Di Fox": "4.0", "Zoë O'Neil": "5.5"}
+    for command in [["report"], ["grade"], ["grade", "--force"]]:
+        said = room.make(*command)
+        assert (room.rows(), room.rows("attention.csv")) == stored
+        assert "still to mark: 2" in said
+        assert "State the base case." in room.feedback("Zoë O'Neil")
+    assert "Di Fox, tiny: graded" in said
+
+
+def test_with_no_clone_only_grading_needs_the_masters(room, blank, tmp_path, monkeypatch):
+    monkeypatch.setattr(masters, "SOURCE", tmp_path / "absent")
+    room.hand_in("ann", solved(blank))
+    with pytest.raises(SystemExit, match="grade needs --source"):
+        main(["grade", "--submissions", str(room.folder)])
+    room.grade()
+    room.mark("ann", why=1, how=1)
+    main(["report", "--submissions", str(room.folder), "--assignment", NAME])
+    assert room.scores() == {"ann": "6.0"}
+
+
 def test_a_released_gradebook_is_enough_by_itself(released):
     for name in ["autograded", "submitted", "source", "release"]:
         shutil.rmtree(released.folder / "_course" / name)
-    assert reports.write_reports(released.folder) == 0  # as a script for that version would
+    assert "still to mark: 0" in released.make("report")
     assert released.scores()["Zoë O'Neil"] == "3.5"
     released.grade()
     assert released.scores()["Zoë O'Neil"] == "5.5"

@@ -1,13 +1,18 @@
 """The assignments themselves. Wrong answers are run in this process, which is quick."""
 
+import re
+from pathlib import Path
+from zipfile import ZipFile
+
 import pytest
 from answers import ALSO_RIGHT, BORROWED, WRONG
 
-from course import masters
-from growlib.classroom import notebooks, running
+from growcourse import masters, notebooks, running
+from growcourse.book_files import data_files
+from growcourse.kernels import Limits
+from growcourse.notebooks import cell_name
+from growcourse.sandbox import Sandbox
 from growlib.classroom.assignments import NotOwnWorkError
-from growlib.classroom.book_files import data_files
-from growlib.classroom.notebooks import cell_name
 
 NAMES = masters.names(masters.SOURCE)
 RELEASE = masters.SOURCE.parent / "release"
@@ -28,6 +33,15 @@ def with_body(answer, body):
     return answer[: answer.index("# BEGIN SOLUTION")].rstrip() + "\n    " + body.strip()
 
 
+def assert_notices_a_factor_of_two(test, names):
+    visible = test[: test.index("# BEGIN HIDDEN TESTS")]
+    for answer in [*NUMERIC_ANSWERS.split(), "by_magnitude", "unrepaired"]:
+        if re.search(rf"\b{answer}\b", visible) and answer in names:
+            for wrong in [names[answer] * 2, names[answer] / 2]:
+                with pytest.raises(AssertionError):
+                    exec(f"{visible}\nprint('{answer} passed as {wrong}')", names | {answer: wrong})
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_right_answers_pass_and_wrong_ones_fail_and_the_seed_matters(name):
     code = {cell_name(cell): cell.source for cell in cells_of(name) if cell.cell_type == "code"}
@@ -45,6 +59,8 @@ def test_right_answers_pass_and_wrong_ones_fail_and_the_seed_matters(name):
             if task in ALSO_RIGHT:
                 exec(with_body(source, ALSO_RIGHT[task]), names)
                 exec(test, names)
+        if task.startswith("test-"):
+            assert_notices_a_factor_of_two(source, names)
         exec(source, names)
 
     # With another seed, in the grader's own kernel: first no answers, and then the solutions.
@@ -57,7 +73,9 @@ def test_right_answers_pass_and_wrong_ones_fail_and_the_seed_matters(name):
     submission = notebooks.Submission([*untouched, *solved, shown])
     for cell in submission.cells:
         cell["source"] = masters.SEED_LINE.sub("SEED = 2027", cell["source"])
-    running.run(submission, data_files(masters.SOURCE / name), timeout=600)
+    running.run(
+        submission, data_files(masters.SOURCE / name), Limits(600, sandbox=Sandbox.without())
+    )
     assert all(running.errors(cell) for cell in untouched if notebooks.is_test(cell))
     assert not any(map(running.errors, solved))
     assert (submission.problems, submission.doubts) == ([], {})
@@ -84,6 +102,20 @@ def test_the_published_copies_are_current(tmp_path):
     assert sorted(path.name for path in RELEASE.iterdir()) == NAMES
     for name in NAMES:
         assert cells_of(name, tmp_path) == cells_of(name, RELEASE), "run `make notebooks`"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_copy_that_was_handed_out_earlier_counts_as_unedited(name):
+    with ZipFile(Path(__file__).with_name("released") / "handouts-c32e827.zip") as zipped:
+        earlier = notebooks.read_cells(zipped.read(f"{name}.ipynb"))
+    blank = read(RELEASE, name)
+    for cell, solution in zip(earlier, read(masters.SOURCE, name), strict=True):
+        if notebooks.label(cell, "solution"):
+            cell["source"] = solution["source"]
+    for cells in [earlier, [cell | {"id": "", "metadata": {}} for cell in earlier]]:
+        submission = notebooks.restore(cells, blank)
+        assert len(submission.cells) == len(blank), "add a digest to the cell's earlier_wordings"
+        assert (submission.problems, submission.doubts) == ([], {})
 
 
 @pytest.mark.parametrize("name", NAMES)

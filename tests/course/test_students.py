@@ -13,10 +13,11 @@ from nbformat.v4 import new_markdown_cell as text
 from nbformat.v4 import new_output, new_raw_cell
 from tiny import ANSWERS, NAME, PROMPT, WRONG, cell, insert, solved, stripped, without
 
-from course import grading, masters
+from growcourse import grading, masters
 from growlib.classroom.assignments import VISIBLE_PASSED
 
 WHY, DOUBLE = ANSWERS["why"], ANSWERS["double"]
+CHECKS_ITSELF = 'import growcourse\n\ngrowcourse.check("work.ipynb")'
 NEEDS_MATH = "total = math.fsum(numbers)"
 
 
@@ -99,11 +100,18 @@ RIGHT = {
         solved(b, double="def ("), "double", DOUBLE, "double"
     ),
     "tries a copy later": lambda b: pasting(solved(b), "double", WRONG, "handing-in"),
+    "checks itself": lambda b: insert(solved(b), "how", code(CHECKS_ITSELF)),
     "deletes the tests": lambda b: without(solved(b), "test-double", "test-total", "setup"),
 }
 # A score that is settled, and what is said of it.
 WRONG_ANSWERS = {
     "untouched": (lambda b: b, "0.0", "Not attempted"),
+    "no number": (lambda b: solved(b, total=stub(b, "total")), "2.0", "<td>Not attempted.</td>"),
+    "only checks itself": (
+        lambda b: insert(deepcopy(b), "how", code(CHECKS_ITSELF)),
+        "0.0",
+        "No answer",
+    ),
     "signs only": (
         lambda b: insert(deepcopy(b), "introduction", text("By Bo")),
         "0.0",
@@ -166,8 +174,7 @@ def graded(source, handout, tmp_path_factory):
     for student, change in (RIGHT | others | {"pictures": with_pictures}).items():
         room.hand_in(student, change(deepcopy(blank)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("growlib.classroom.running._kernel", tiny.namespace)
-        patch.setattr("growlib.classroom.running._execute", tiny.execute)
+        patch.setattr("growcourse.kernels.started", tiny.in_this_process)
         room.grade()
     return room
 

@@ -1,10 +1,10 @@
 import pytest
 from tiny import zip_of
 
-from course import CourseError
-from course.submissions import students
-from course.unpacking import unpack
-from growlib.classroom.book_files import files_in
+from growcourse import CourseError
+from growcourse.book_files import files_in
+from growcourse.submissions import students
+from growcourse.unpacking import unpack
 
 ATTEMPT = "_attempt_2027-01-09-10-02-11"
 
@@ -38,6 +38,14 @@ def unpacked(tmp_path, files, assignment="4-bounds"):
         ("LATE_anon_12345_90210_a.ipynb", "anon 12345"),
         ("team_red_LATE_4411_90210_a.ipynb", "team_red"),
         ("team_2_4411_90210_a.ipynb", "team_2"),
+        ("team_101_4411_90210_a.ipynb", "team_101"),
+        ("team_2027_4411_90210_a.ipynb", "team_2027"),
+        ("team_101_LATE_4411_90210_a.ipynb", "team_101"),
+        ("li_LATE_101_4411_90210_a.ipynb", "li"),
+        ("li_101_90210_4_bounds.ipynb", "li"),
+        (".NET_17_assignsubmission_file/a.ipynb", "NET"),
+        (".._17_assignsubmission_file/a.ipynb", "Group"),
+        ("R amp; D_17_assignsubmission_file/a.ipynb", "R & D"),
         ("li_4411_90210_12345678_a.ipynb", "li"),
         ("feedback_4411_90210_a.ipynb", "feedback 4411"),
         (f"Task_al41{ATTEMPT}_a.ipynb", "al41"),
@@ -65,6 +73,27 @@ def test_each_layout(tmp_path, path, student):
 )
 def test_two_students_are_never_merged(tmp_path, paths):
     assert unpacked(tmp_path, dict(zip(paths, "12", strict=True)))[0] == {"ann": "1", "bo": "2"}
+
+
+@pytest.mark.parametrize(
+    ("files", "students"),
+    [
+        (["lab_7001_4411_90210_a", "red_4412_90215_a"], ["lab_7001", "red"]),
+        (["lab_7001_4411_90210_a", "lab_7001_4411_90211_b"], ["lab_7001"]),
+        (["li_101_90210_20270109_a", "ng_102_90215_a"], ["li", "ng"]),
+        (["li_101_90210_555_a", "li_101_90211_555_a"], ["li"]),
+        (["team_101_4411_90210_a", "lab_101_4412_90211_a"], ["lab_101", "team_101"]),
+    ],
+)
+def test_the_rest_of_a_canvas_zip_shows_which_number_is_the_id(tmp_path, files, students):
+    assert list(unpacked(tmp_path, {f"{file}.ipynb": "" for file in files})[0]) == students
+
+
+def test_a_later_download_corrects_an_id_and_keeps_the_folder(tmp_path):
+    files = {"lab_7001_4411_90210_a.ipynb": "one"}
+    unpacked(tmp_path, files)
+    found, _ = unpacked(tmp_path, files | {"red_4412_90215_a.ipynb": "two"})
+    assert found == {"lab": "one", "red": "two"}
 
 
 def test_a_login_may_look_like_a_task(tmp_path):
@@ -135,7 +164,7 @@ def test_nothing_is_overwritten_or_dropped_in_silence(tmp_path):
 
 
 def test_a_file_that_is_too_large_leaves_a_note(tmp_path, monkeypatch):
-    monkeypatch.setattr("course.unpacking.MAX_MEGABYTES", 0)
+    monkeypatch.setattr("growcourse.unpacking.MAX_MEGABYTES", 0)
     found, said = unpacked(tmp_path, {"li/a.ipynb": "large"})
     assert found == {"li": "li/a.ipynb is over 0 MB"}
     assert "needs attention" in said

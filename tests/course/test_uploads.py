@@ -6,8 +6,8 @@ import pytest
 import tiny
 from tiny import WRONG, solved
 
-from course import submissions
-from growlib.classroom.notebooks import read_cells
+from growcourse import submissions
+from growcourse.notebooks import read_cells
 
 ATTEMPT = "Task_al41_attempt_2027-01-{}-10-02-11_{}.ipynb".format
 

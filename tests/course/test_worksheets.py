@@ -5,10 +5,10 @@ import csv
 import pytest
 import tiny
 
-from course import CourseError
-from course.reports import Standing
-from course.unpacking import unpack
-from course.worksheets import fill
+from growcourse import CourseError
+from growcourse.reports import Standing
+from growcourse.unpacking import unpack
+from growcourse.worksheets import fill
 
 CANVAS = """Student,ID,SIS Login ID,Section,Essay (70),Assignment 4: Bounds (71),Final Score
 ,,,,,Manual Posting,
@@ -72,6 +72,74 @@ def test_a_column_is_never_guessed(filled):
     with pytest.raises(CourseError, match=r"COLUMN=.*Essay \(70\)"):
         filled(sheet, *work)
     assert filled(sheet, *work, column="essay")[0][3][4:6] == ["5.00", ""]
+
+
+ONE_COLUMN = """Student,ID,Section,{} (77)
+    Points Possible,,,{}
+"Oak, Ida",4411,A,
+"Li, Bo",101,A,1.00
+"Ng, Cy",7001,A,1.00
+"""
+
+
+@pytest.mark.parametrize("title", ["Midterm exam", "Quiz 4", "Homework 5", "Homework", "HW 4.1"])
+def test_the_only_column_may_be_another_assignments(filled, title):
+    work = ONE_COLUMN.format(title, 10), ["libo_101_9_a.ipynb"], {"libo": 4}
+    with pytest.raises(CourseError, match="COLUMN="):
+        filled(*work)
+    assert filled(*work, column=title)[0][3][3] == "5.00"
+
+
+@pytest.mark.parametrize("title", ["Homework 4", "HW04", "Bounds", "Assignment 4: Bounds"])
+def test_the_only_column_is_filled_if_its_title_fits(filled, title):
+    rows, _ = filled(ONE_COLUMN.format(title, '"1,000.00"'), ["libo_101_9_a.ipynb"], {"libo": 4})
+    assert rows[3][3] == "500.00"
+
+
+def test_a_maximum_that_may_be_thousands_is_refused(filled):
+    with pytest.raises(CourseError, match=r"not '1\.000'"):
+        filled(ONE_COLUMN.format("Bounds", "1.000"), ["libo_101_9_a.ipynb"], {"libo": 4})
+
+
+@pytest.mark.parametrize(
+    ("file", "folder", "marks"),
+    [
+        ("team_101_4411_90210_a", "team_101", ["5.00", "1.00", "1.00"]),
+        ("team_7001_4411_90210_a", "team", ["5.00", "1.00", "1.00"]),
+        ("libo_101_4411_90210_a", "libo_101", ["", "5.00", "1.00"]),
+        ("ngcy_7001_90210_2027_a", "ngcy", ["", "1.00", "5.00"]),
+    ],
+)
+def test_the_gradebook_settles_which_number_is_the_id(filled, file, folder, marks):
+    rows, _ = filled(ONE_COLUMN.format("Bounds", 10), [f"{file}.ipynb"], {folder: 4})
+    assert [row[3] for row in rows[2:]] == marks
+
+
+@pytest.mark.parametrize(
+    ("group", "rival", "in_zip", "folder"),
+    [
+        ("R & D", "R D", "R amp; D", "R & D"),
+        ("R &amp; D", "RD", "R amp; D", "R & D"),
+        ("p < 0.05", "p > 0.05", "p lt; 0.05", "p lt; 0.05"),
+        (".NET", "NET", ".NET", "NET"),
+        ("... and Bo's", "B", "... and Bos", "and Bos"),
+        ("C++", "C#", "C++", "C++"),
+        ("🙂", "", "🙂", "🙂"),
+    ],
+)
+def test_a_moodle_groups_name_may_hold_any_sign(filled, group, rival, in_zip, folder):
+    sheet = MOODLE.replace("Team_A", group).replace("Team B", rival)
+    rows, _ = filled(sheet, moodle(f"{in_zip}_3"), {folder: 4})
+    assert [row[3] for row in rows[1:]] == ["50.00", "50.00", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("maximum", "mark"),
+    [("100", "87.50"), ("100.000", "87.500"), ("1.000", "0.875"), ('"10,00000"', "8,75000")],
+)
+def test_moodle_shows_any_number_of_decimals(filled, maximum, mark):
+    rows, _ = filled(ALONE.replace("100.00", maximum), moodle("Bo Li_1"), {"Bo Li": 7})
+    assert rows[1][3] == mark
 
 
 def test_plain_folders_match_only_a_unique_name(filled):

@@ -1,15 +1,19 @@
 """A master that costs almost nothing to run, and what students do to their copies of it."""
 
+import builtins
 import csv
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
+from types import SimpleNamespace
 from zipfile import ZipFile
 
+import psutil
 from nbformat import v4
 
-from course import grading
-from course.__main__ import main
+from growcourse import marks
+from growcourse.command import main
+from growcourse.scope import Scope
 
 NAME, SEED = "tiny", 7
 PROMPT = "YOUR ANSWER HERE"
@@ -22,7 +26,7 @@ ANSWERS = {
 }
 
 
-def _cell(new, name, source, points=None, solution=False):
+def issued(new, name, source, points=None, solution=False):
     labels = {"grade_id": name, "solution": solution, "locked": not solution, "task": False}
     labels |= {"grade": bool(points), "schema_version": 3} | ({"points": points} if points else {})
     return new(source, id=name, metadata={"nbgrader": labels})
@@ -33,25 +37,25 @@ def _task(name, text, start, solution, visible, hidden):
     lines = [f"{indent}{line}" for line in ["# BEGIN SOLUTION", solution, "# END SOLUTION"]]
     test = f'{visible}\nprint("The visible checks pass.")\n# BEGIN HIDDEN TESTS\n{hidden}'
     return [
-        _cell(v4.new_markdown_cell, f"about-{name}", text),
-        _cell(v4.new_code_cell, name, start + "\n".join(lines), solution=True),
-        _cell(v4.new_code_cell, f"test-{name}", f"{test}\n# END HIDDEN TESTS", points=2),
+        issued(v4.new_markdown_cell, f"about-{name}", text),
+        issued(v4.new_code_cell, name, start + "\n".join(lines), solution=True),
+        issued(v4.new_code_cell, f"test-{name}", f"{test}\n# END HIDDEN TESTS", points=2),
     ]
 
 
 def _question(name, text):
     answer = f"<!-- BEGIN SOLUTION -->\n{ANSWERS[name]}\n<!-- END SOLUTION -->"
     return [
-        _cell(v4.new_markdown_cell, f"about-{name}", text),
-        _cell(v4.new_markdown_cell, name, answer, points=1, solution=True),
+        issued(v4.new_markdown_cell, f"about-{name}", text),
+        issued(v4.new_markdown_cell, name, answer, points=1, solution=True),
     ]
 
 
 def write_master(source):
     setup = 'SEED = 0\nnumbers = [SEED, *map(int, open("data/numbers.txt"))]'
     cells = [
-        _cell(v4.new_markdown_cell, "introduction", "# A tiny assignment, worth 6 marks"),
-        _cell(v4.new_code_cell, "setup", setup),
+        issued(v4.new_markdown_cell, "introduction", "# A tiny assignment, worth 6 marks"),
+        issued(v4.new_code_cell, "setup", setup),
         *_task(
             "double",
             "## Task 1\n\nReturn twice the argument.",
@@ -70,7 +74,7 @@ def write_master(source):
         ),
         *_question("why", "## Question 1\n\nWhy is doubling the same as adding to itself?"),
         *_question("how", "## Question 2\n\nHow would you prove that the total is right?"),
-        _cell(v4.new_markdown_cell, "handing-in", "## Hand it in\n\nSave, and upload this file."),
+        issued(v4.new_markdown_cell, "handing-in", "## Hand it in\n\nSave, and upload this file."),
     ]
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     save(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path_in(source))
@@ -123,21 +127,31 @@ def zip_of(path, files):
     return path
 
 
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 @contextmanager
-def namespace(files):
-    yield {"open": lambda name: files[name].read_text().splitlines()}, None
-
-
-def execute(source, names, *_):
+def in_this_process(files, *_):
+    """What stands in for a kernel."""
     printed = []
-    names["print"] = printed.append
-    try:
-        exec(source, names)
-        failure = []
-    except Exception as error:
-        raised = {"ename": type(error).__name__, "evalue": str(error), "traceback": []}
-        failure = [{"output_type": "error", **raised}]
-    return [{"output_type": "stream", "name": "stdout", "text": "".join(printed)}, *failure]
+    ours = {"open": lambda name: files[name].read_text().splitlines(), "print": printed.append}
+    names = {"__builtins__": vars(builtins) | ours}
+    names["__builtins__"]["__tests__"] = Scope(names)
+
+    def execute(source):
+        printed.clear()
+        try:
+            exec(source, names)
+            failure = []
+        except Exception as error:
+            raised = {"ename": type(error).__name__, "evalue": str(error), "traceback": []}
+            failure = [{"output_type": "error", **raised}]
+        return [{"output_type": "stream", "name": "stdout", "text": "".join(printed)}, *failure]
+
+    yield SimpleNamespace(execute=execute)
 
 
 class Class:
@@ -162,10 +176,10 @@ class Class:
 
     def mark(self, student, **scores):
         """As formgrader does. A score of None is a press of Resolve."""
-        with grading.gradebook(self.folder) as book:
+        with marks.gradebook(self.folder) as book:
             for task, score in scores.items():
                 grade = book.find_grade(
-                    task.replace("_", "-"), NAME, NAME, grading.student_id(student)
+                    task.replace("_", "-"), NAME, NAME, marks.student_id(student)
                 )
                 grade.manual_score = grade.manual_score if score is None else score
                 grade.needs_manual_grade = False

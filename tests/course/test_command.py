@@ -1,10 +1,11 @@
 import re
+import sys
 from pathlib import Path
 
 import pytest
 
-from growlib.classroom.book_files import book_files
-from growlib.classroom.command import main, quoted
+from growcourse.book_files import book_files
+from growcourse.command import main, quoted
 
 
 def test_new_writes_all_that_the_contents_list(tmp_path):
@@ -45,8 +46,18 @@ def test_a_file_in_the_way_is_explained(tmp_path, capsys):
     assert (tmp_path / "taken").read_text() == "mine"
 
 
+@pytest.mark.parametrize(
+    ("arguments", "module", "extra"),
+    [(["check", "a.ipynb"], "ipykernel", "check"), (["grade"], "nbgrader", "course")],
+)
+def test_a_missing_extra_is_named(arguments, module, extra, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(SystemExit, match=rf'needs {module}.*pip install "\.\[{extra}\]"'):
+        main(arguments)
+
+
 def test_the_commands_suit_a_windows_shell(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("growlib.classroom.command.WINDOWS", True)
+    monkeypatch.setattr("growcourse.command.WINDOWS", True)
     main(["new", str(folder := tmp_path / "Ann's book")])
     said = capsys.readouterr().out
     assert f'jupyter lab "{folder / "book"}"\n' in said

@@ -14,12 +14,12 @@ from typing import Any
 from nbgrader.api import Gradebook
 from tqdm import tqdm
 
-from course import COURSE, CourseError, marks, masters, platforms, submissions
-from course.marks import gradebook, student_id
-from course.submissions import students
-from growlib.classroom import running
-from growlib.classroom.book_files import data_files, is_clutter
-from growlib.classroom.notebooks import Cell, Submission, cell_name, label, read_cells
+from growcourse import COURSE, CourseError, marks, masters, platforms, running, submissions
+from growcourse.book_files import data_files, is_clutter
+from growcourse.kernels import TIMED_OUT, Limits, StoppedError
+from growcourse.marks import gradebook, student_id
+from growcourse.notebooks import Cell, Submission, cell_name, label, read_cells
+from growcourse.submissions import students
 
 UNCHANGED = "unchanged since it was graded"
 
@@ -29,7 +29,7 @@ def grade(
     source: Path,
     chosen: list[str],
     seed: int | None,
-    timeout: int,
+    limits: Limits,
     jobs: int | None = None,
     force: bool = False,
 ) -> Iterator[tuple[str, str, list[str]]]:
@@ -53,7 +53,7 @@ def grade(
             used = _seed(folder / COURSE, source, name, roster, seed)
             masters.generate(folder / COURSE, source, name, used)
             with gradebook(folder) as book:
-                yield from _grade_one(book, folder, name, used, timeout, jobs, force, stop)
+                yield from _grade_one(book, folder, name, used, limits, jobs, force, stop)
             if stop.is_set():
                 raise KeyboardInterrupt
 
@@ -69,7 +69,7 @@ def _grade_one(
     folder: Path,
     name: str,
     seed: int,
-    timeout: int,
+    limits: Limits,
     jobs: int | None,
     force: bool,
     stop: Event,
@@ -77,6 +77,7 @@ def _grade_one(
     """Threads watch the kernels, which do the work. Only this thread touches the gradebook."""
     master = folder / COURSE / "source" / name
     blank = read_cells(masters.notebook_path(folder / COURSE / "release", name).read_bytes())
+    solutions = read_cells(masters.notebook_path(master.parent, name).read_bytes())
     # The gradebook's copy of a locked cell still has its hidden tests and marking guide.
     secrets = {c.name: c.source for c in book.find_notebook(name, name).source_cells if c.locked}
     ages = {a.student: a.uploads for a in platforms.read_register(folder) if a.assignment == name}
@@ -85,12 +86,13 @@ def _grade_one(
 
     def run(student: str, path: Path) -> Submission:
         if stop.is_set():
-            raise running.StoppedError
+            raise StoppedError
         submission = submissions.load(path, deepcopy(blank), ages.get(student))
         for cell in submission.cells:
             if not label(cell, "solution"):
                 cell["source"] = secrets.get(cell_name(cell), cell["source"])
-        running.run(submission, files, timeout, stop)
+        submission.master = solutions
+        running.run(submission, files, limits, stop)
         _doubt_another_seed(submission, seed)
         return submission
 
@@ -98,18 +100,18 @@ def _grade_one(
     for student, path in students(folder).items():
         now = {"work": marks.fingerprint(path / name, ages.get(student)), "master": version}
         cells, last = marks.last_run(folder, student_id(student), name)
-        slow = any(running.TIMED_OUT in running.errors(cell) for cell in cells)
-        current = now.items() <= last.items() and not (slow and timeout > last["timeout"])
+        slow = any(TIMED_OUT in running.errors(cell) for cell in cells)
+        current = now.items() <= last.items() and not (slow and limits.seconds > last["timeout"])
         if current and student_id(student) in in_book and not force:
             yield student, name, [UNCHANGED]
         else:
-            due[student] = path / name, now | {"timeout": timeout}
+            due[student] = path / name, now | {"timeout": limits.seconds}
 
     with ThreadPoolExecutor(jobs or _cores()) as pool:
         started = {pool.submit(run, student, path): student for student, (path, _) in due.items()}
         try:
             for future in tqdm(as_completed(started), name, len(due), unit=" notebook"):
-                if not isinstance(future.exception(), running.StoppedError):
+                if not isinstance(future.exception(), StoppedError):
                     student, submission = started.pop(future), future.result()
                     why = marks.save(
                         book, folder, student, name, submission, blank, due[student][1]
@@ -144,7 +146,7 @@ def _seed(root: Path, source: Path, name: str, roster: dict[str, Path], asked: i
     if seeds and seeds[usual := seeds.most_common(1)[0][0]] > seeds[0]:
         raise CourseError(
             f"most copies of {name} were made with seed {usual}; say which to grade with, as in "
-            f"SEED={usual}"
+            f"--seed {usual} (SEED={usual} with make)"
         )
     return 0
 

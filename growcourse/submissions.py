@@ -8,9 +8,9 @@ from copy import deepcopy
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
-from course import COURSE, FEEDBACK, UNSORTED, CourseError, platforms
-from growlib.classroom.book_files import files_in, is_clutter
-from growlib.classroom.notebooks import (
+from growcourse import COURSE, FEEDBACK, UNSORTED, CourseError, platforms
+from growcourse.book_files import files_in, is_clutter
+from growcourse.notebooks import (
     MAX_MEGABYTES,
     Cell,
     OtherNotebookError,
@@ -38,7 +38,7 @@ def students(folder: Path) -> dict[str, Path]:
             continue
         if name in found:
             raise CourseError(f"two folders in {folder} are named {name}; merge or rename them")
-        if name != FEEDBACK:
+        if name != FEEDBACK and not (path / "pyvenv.cfg").exists():
             found[name] = path
     return found
 

@@ -12,12 +12,14 @@ from typing import Any
 
 from nbgrader.api import Gradebook
 
-from course import COURSE, masters, replace
-from growlib.classroom.book_files import files_in
-from growlib.classroom.notebooks import Cell, Submission, cell_name, is_test, label, same_text
-from growlib.classroom.running import errors
+from growcourse import COURSE, masters
+from growcourse.book_files import files_in
+from growcourse.notebooks import Cell, Submission, cell_name, is_test, label, untouched_answers
+from growcourse.running import errors
+from growcourse.saving import save_file
 
 CHANGED = "the answer changed after it was marked; review the mark"
+NO_RESPONSE = "No response."  # nbgrader's comment on an untouched answer
 
 
 def gradebook(folder: Path) -> Gradebook:
@@ -93,8 +95,7 @@ def save(
     before, now = _answers(old_cells), _answers(submission.cells)
     unreviewed = open_doubts(marks.grades, old_record)
     cells = {cell_name(cell): cell for cell in submission.cells}
-    stubs = {cell_name(cell): cell for cell in blank}
-    untouched = {n for n in stubs if label(stubs[n], "solution") and same_text(cells[n], stubs[n])}
+    untouched = untouched_answers(submission.cells, blank)
 
     doubts = {}
     for grade in marks.grades:
@@ -113,7 +114,7 @@ def save(
         grade.auto_score = score
         grade.needs_manual_grade = bool(reason) or awaits_a_mark(grade)
     for comment in marks.comments:
-        comment.auto_comment = "No response." if comment.name in untouched else None
+        comment.auto_comment = NO_RESPONSE if comment.name in untouched else None
     book.db.commit()
 
     record = record | {
@@ -131,7 +132,7 @@ def save(
         )
     metadata = {"language_info": {"name": "python"}, "course": record}
     notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": shown}
-    replace(_path(folder, who, name), json.dumps(notebook, indent=1))
+    save_file(_path(folder, who, name), json.dumps(notebook, indent=1))
     return list(dict.fromkeys(doubt["reason"] for doubt in doubts.values()))
 
 

@@ -1,21 +1,17 @@
 """Write the grades, the list of what needs attention, and each student's feedback."""
 
-import builtins
 import csv
 from dataclasses import dataclass, field
-from html import escape
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from course import COURSE, FEEDBACK, UNSORTED, CourseError, marks, masters, platforms, replace
-from course.grading import strays
-from course.submissions import MISSING, students
-from growlib.classroom.assignments import NotOwnWorkError
-from growlib.classroom.book_files import files_in
-from growlib.classroom.notebooks import Cell, cell_name, label
-from growlib.classroom.running import CRASHED, NOT_RUN, TIMED_OUT, errors, passes_visibly
-from growlib.tables import Table
+from growcourse import COURSE, FEEDBACK, UNSORTED, CourseError, feedback, marks, platforms
+from growcourse.book_files import files_in
+from growcourse.grading import strays
+from growcourse.notebooks import Cell
+from growcourse.saving import save_file
+from growcourse.submissions import MISSING, students
 
 COLUMNS = [
     "assignment",
@@ -30,30 +26,7 @@ COLUMNS = [
     "score",
     "max_score",
 ]
-FAILURES = {
-    "NotImplementedError": "Not attempted, or it needs an answer that was not.",
-    NotOwnWorkError.__name__: "It calls growlib to do the work.",
-    TIMED_OUT: "It ran out of time.",
-    CRASHED: "It crashed the kernel.",
-    NOT_RUN: "Not run.",
-}
-STALE = "not graded since it, or the assignment, changed; run make grade"
-PAGE = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>{title}</title>
-<style>
-body {{ font-family: sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem; }}
-table {{ border-collapse: collapse; }}
-th, td {{ text-align: left; padding: 0.4rem 0.8rem; border-bottom: 1px solid #ccc; }}
-td:nth-child(-n + 2) {{ white-space: nowrap; }}
-td:last-child {{ white-space: pre-wrap; }}
-</style>
-<h1>{title}</h1>
-<p>{total}</p>
-<ul>{problems}</ul>
-{table}
-</html>
-"""
+STALE = "not graded since it, or the assignment, changed; grade it again"
 
 
 @dataclass
@@ -69,21 +42,16 @@ class Standing:
     missing: bool = False
 
 
-def write_reports(folder: Path) -> int:
-    """Write the reports. Return how many written answers await a mark."""
-    return sum(standing.unmarked for standing in report(folder))
-
-
-def report(folder: Path, known: list[str] | None = None) -> list[Standing]:
+def report(folder: Path, known: list[str]) -> list[Standing]:
     """Write `grades.csv`, `attention.csv` and `feedback/`. `known` names every assignment."""
     if not (folder / COURSE / "gradebook.db").exists():
-        raise CourseError(f"{folder} has not been graded yet; run make grade first")
+        raise CourseError(f"{folder} has not been graded yet; grade it first")
     roster, rows, standings = students(folder), [COLUMNS], []
     register = platforms.read_register(folder)
     ages = {(a.student, a.assignment): a.uploads for a in register}
     from_platform = {a.student for a in register if a.platform}
     with marks.gradebook(folder) as book:
-        known = [*(known or masters.names(masters.SOURCE)), *(a.name for a in book.assignments)]
+        known = [*known, *(a.name for a in book.assignments)]
         for assignment in book.assignments:
             name = assignment.name
             graded = {str(s.student.last_name or s.student.id): s for s in assignment.submissions}
@@ -108,7 +76,7 @@ def report(folder: Path, known: list[str] | None = None) -> list[Standing]:
                 standings.append(standing)
                 rows.append(_row(standing, graded.get(student)))
                 page = _feedback(standing, cells, record, graded.get(student))
-                replace(folder / FEEDBACK / student / f"{name}.html", page)
+                save_file(folder / FEEDBACK / student / f"{name}.html", page)
 
     to_do = [["student_id", "assignment", "needs_attention"], *needs_attention(folder, standings)]
     to_do += [
@@ -172,13 +140,12 @@ def as_text(value: Any) -> Any:
 
 def _write_csv(path: Path, rows: list[list[Any]]) -> None:
     csv.writer(text := StringIO()).writerows([*map(as_text, row)] for row in rows)
-    replace(path, f"\ufeff{text.getvalue()}")  # without the byte-order mark, Excel garbles accents
+    save_file(path, f"\ufeff{text.getvalue()}")  # with no byte-order mark, Excel garbles accents
 
 
 def _feedback(
     standing: Standing, cells: list[Cell], record: dict[str, Any], submission: Any
 ) -> str:
-    """Tracebacks and outputs can quote a hidden test, so no text from the run is copied."""
     total = f"{standing.score or 0:g} of {standing.max_score:g} marks"
     if standing.attention:
         total = "No total yet: this needs your instructor's attention"
@@ -187,45 +154,12 @@ def _feedback(
     elif standing.unmarked:
         total += f" so far. Written answers still to be marked: {standing.unmarked}"
 
-    rows, remarks = [], []
+    rows = []
     if submission and standing.score is not None and not (standing.missing and standing.attention):
         [notebook] = submission.notebooks
-        grades = {grade.name: grade for grade in notebook.grades}
-        comments = {comment.name: comment.manual_comment for comment in notebook.comments}
         doubts = marks.open_doubts(notebook.grades, record)
         if standing.attention and not doubts:
-            doubts = dict.fromkeys(grades, standing.attention[0])
-        for cell in cells:
-            if comment := comments.get(cell_name(cell)):
-                remarks.append(comment)  # on an answer, whose mark is in this cell or the next test
-            if grade := grades.get(cell_name(cell)):
-                mark, verdict = f"{grade.score:g}", _verdict(cell, grade)
-                if grade.name in doubts:
-                    mark, verdict = "?", f"Your instructor will look at this: {doubts[grade.name]}."
-                elif marks.awaits_a_mark(grade):
-                    mark, verdict = "?", "Not marked yet."
-                task = grade.name.removeprefix("test-").replace("-", " ")
-                rows.append([task, f"{mark} of {grade.max_score:g}", verdict, "\n".join(remarks)])
-                remarks = []
-    return PAGE.format(
-        title=escape(f"{standing.assignment}: {standing.student}"),
-        total=f"{total}.",
-        problems="".join(f"<li>{escape(p)}</li>" for p in record.get("problems", [])),
-        table=Table(["task", "mark", "result", "comment"], rows)._repr_html_() if rows else "",
-    )
-
-
-def _verdict(cell: Cell, grade: Any) -> str:
-    if grade.manual_score is not None:
-        return "Marked by your instructor."
-    if label(cell, "solution"):
-        return "No answer."
-    if not (raised := errors(cell)):
-        return "All checks pass."
-    for error in reversed(raised):
-        if error in FAILURES:
-            return FAILURES[error]
-    cause = f" ({raised[0]})" * (raised[0] != "AssertionError" and hasattr(builtins, raised[0]))
-    if passes_visibly(cell):
-        return f"A hidden check fails{cause}. Read the task again, and try other inputs."
-    return f"A visible check fails{cause}. Run the cell in your copy to see its hint."
+            doubts = {grade.name: standing.attention[0] for grade in notebook.grades}
+        rows = feedback.task_rows(cells, notebook, doubts)
+    title = f"{standing.assignment}: {standing.student}"
+    return feedback.page(title, f"{total}.", record.get("problems", []), rows)

@@ -9,14 +9,17 @@ from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
 
-from course import CourseError, platforms, replace
-from course.platforms import Account
-from course.reports import Standing, as_text
+from growcourse import CourseError, platforms
+from growcourse.platforms import Account
+from growcourse.reports import Standing, as_text
+from growcourse.saving import save_file
 
 Row = list[str]
 # The headings by which each platform's file is known.
 HEADINGS = {"Canvas": {"id", "section"}, "Moodle": {"identifier", "grade"}}
 NAMES = ["student", "full name", "sis login id", "email address", "username"]
+# Beside its number, as in "Homework 4", these words say that a column is an assignment's.
+GENERIC = {"assignment", "homework", "hw", "problem", "set", "pset", "ps"}
 BOM = "\ufeff"
 
 
@@ -69,7 +72,7 @@ def fill(path: Path, folder: Path, standings: list[Standing], title: str | None)
         [sheet.titles, *sheet.rows]
     )
     target = folder / f"{path.stem}-filled.csv"
-    replace(target, BOM * text.startswith(BOM) + filled.getvalue())
+    save_file(target, BOM * text.startswith(BOM) + filled.getvalue())
     return [*said, f"Wrote {target}, to upload to {sheet.platform}."]
 
 
@@ -101,25 +104,52 @@ def _plain(name: str) -> str:
 def _rows(sheet: Sheet, standing: Standing, account: Account | None) -> list[Row]:
     """The rows that get this mark: by the platform's id or, if there is none, by a unique name."""
     rows = [row for row in sheet.rows if sheet.id(row)]
-    if account and account.platform == sheet.platform:
-        by_id = [row for row in rows if sheet.id(row) == account.id]
-        if sheet.platform == "Canvas" or "group" not in sheet.headings:
-            return by_id
-        # Moodle names a group's work for the group and its id, or else "GROUP-MEMBER" and theirs.
-        name = _plain(account.name)
-        members = [row for row in rows if _plain(sheet.get(row, "group")) == name]
-        if len({sheet.get(row, "group") for row in members}) > 1:  # Group 1.1 and Group 11
-            members = [row for row in members if sheet.get(row, "group") == account.name]
-        return members or [row for row in by_id if name.startswith(_plain(sheet.get(row, "group")))]
-
-    def names(row: Row) -> set[str]:
-        last, _, first = sheet.get(row, "student").partition(",")
-        last, first = last or sheet.get(row, "lastname"), first or sheet.get(row, "firstname")
-        spellings = [first + last, last + first, *(sheet.get(row, heading) for heading in NAMES)]
-        return {*map(_plain, spellings)} - {""}
-
-    named = [row for row in rows if _plain(standing.student) in names(row)]
+    if account and account.platform == sheet.platform == "Canvas":
+        return _canvas_rows(sheet, rows, account)
+    if account and account.platform == sheet.platform == "Moodle":
+        return _moodle_rows(sheet, rows, account)
+    named = [row for row in rows if _plain(standing.student) in _names(sheet, row)]
     return named if len(named) == 1 else []
+
+
+def _names(sheet: Sheet, row: Row) -> set[str]:
+    last, _, first = sheet.get(row, "student").partition(",")
+    last, first = last or sheet.get(row, "lastname"), first or sheet.get(row, "firstname")
+    spellings = [first + last, last + first, *(sheet.get(row, heading) for heading in NAMES)]
+    return {*map(_plain, spellings)} - {""}
+
+
+def _canvas_rows(sheet: Sheet, rows: list[Row], account: Account) -> list[Row]:
+    """In team_101_4411_90210_a.ipynb the id is 4411, unless the student 101 is called Team."""
+
+    def with_id(number: str) -> list[Row]:
+        return [row for row in rows if sheet.id(row) == number]
+
+    readings = [platforms.canvas_readings(file) for file in account.uploads]
+    if not readings or any(len(each) < 2 for each in readings):
+        return with_id(account.id)
+    plain, group = readings[0]
+    if len({each[1]["id"] for each in readings}) > 1:  # these were numbers of uploads
+        return with_id(plain["id"])
+    named = [row for row in with_id(plain["id"]) if _plain(plain["name"]) in _names(sheet, row)]
+    return named or with_id(group["id"])
+
+
+def _moodle_rows(sheet: Sheet, rows: list[Row], account: Account) -> list[Row]:
+    """Moodle names a group's work for the group and its id, or else "GROUP-MEMBER" and theirs."""
+    by_id = [row for row in rows if sheet.id(row) == account.id]
+    if "group" not in sheet.headings:
+        return by_id
+    groups = {sheet.get(row, "group") for row in rows} - {""}
+    spelt = {group: platforms.as_moodle_names_it(group) for group in groups}
+    name = " ".join(account.name.split())
+    exact = [group for group in groups if spelt[group] == name or group == name]
+    alike = [group for group in groups if _plain(spelt[group]) == _plain(name) != ""]
+    if fits := exact or alike:
+        return [row for row in rows if [sheet.get(row, "group")] == fits]
+    group = sheet.get(by_id[0], "group") if by_id else ""
+    starts = _plain(group), _plain(spelt.get(group, ""))
+    return by_id if _plain(name).startswith(starts) else []
 
 
 def _columns(
@@ -140,22 +170,30 @@ def _columns(
     if title and sheet.platform == "Canvas":
         places = [i for i in places if title.strip().casefold() in (titles[i], sheet.headings[i])]
     if len(names) == len(places) == 1:
-        return {names[0]: places[0]}
+        words, ours = _words(titles[places[0]]), _words(names[0])
+        numbers = {word for word in ours if word.isdecimal()}
+        says_so = words - GENERIC in (numbers or ours, ours - numbers or ours)
+        if title or sheet.platform == "Moodle" or says_so:
+            return {names[0]: places[0]}
 
     columns = {}
     for name in names if not title else []:
-        words = set(re.findall(r"[^\W_]+", name.casefold()))
-        fits = [i for i in places if words <= set(re.findall(r"[^\W_]+", titles[i]))]
+        fits = [i for i in places if _words(name) <= _words(titles[i])]
         if len(fits) == 1:
             columns[name] = fits[0]
     if columns and len(set(columns.values())) == len(columns):
         return columns
-    advice = f"say which assignment, with ASSIGNMENT= one of {', '.join(names)}"
+    advice = f"say which assignment, with --assignment (ASSIGNMENT=) one of {', '.join(names)}"
     if sheet.platform == "Canvas":
-        advice += (
-            f", and which column, with COLUMN= one of: {'; '.join(sheet.titles[i] for i in titles)}"
-        )
+        choices = "; ".join(sheet.titles[i] for i in titles)
+        advice += f", and which column, with --column (COLUMN=) one of: {choices}"
     raise CourseError(f"cannot tell where the marks go; {advice}")
+
+
+def _words(title: str) -> set[str]:
+    """Its words and numbers, so that HW04 has "hw" and "4"."""
+    found = re.findall(r"\d+|[^\W\d_]+", title.casefold())
+    return {str(int(word)) if word.isdecimal() else word for word in found}
 
 
 def _enter(sheet: Sheet, column: int, work: list[tuple[Standing, list[Row]]]) -> Iterator[str]:
@@ -175,9 +213,10 @@ def _enter(sheet: Sheet, column: int, work: list[tuple[Standing, list[Row]]]) ->
             if old.upper() in ("EX", "N/A") or sheet.get(row, "grade can be changed") == "No":
                 yield f"{who}: left as {old or 'it was'}, since it is excused, hidden or locked"
                 continue
-            scales.add(maximum := _number(written, sheet.titles[column]))
-            mark = round(standing.score * maximum / standing.max_score, 2)
-            row[column] = f"{mark:.2f}".replace(".", "," if "," in written else ".")
+            maximum, point, places = _number(written, sheet.platform, sheet.titles[column])
+            scales.add(maximum)
+            mark = standing.score * maximum / standing.max_score
+            row[column] = f"{mark:.{max(2, places)}f}".replace(".", point)
             entered += 1
             if old and old != row[column]:
                 yield f"{who}: {row[column]} replaces {old}"
@@ -194,10 +233,16 @@ def _maximum(sheet: Sheet, row: Row, column: int) -> str:
     return next((text for text in points if text[:1].isdigit()), "")
 
 
-def _number(text: str, title: str) -> float:
-    if not re.fullmatch(r"[1-9]\d*([.,]\d\d?|\.\d{4,})?|0[.,]\d*[1-9]\d*", text):
+def _number(text: str, platform: str, title: str) -> tuple[float, str, int]:
+    """The value of a maximum, its decimal mark, and its number of decimal places."""
+    match = re.fullmatch(r"(\d+|\d{1,3}(?:[,. ]\d{3})+?)(?:([.,])(\d+))?", text)
+    whole, point, decimals = match.groups("") if match else ("0", "", "")
+    value = float(re.sub(r"\D", "", whole) + f".{decimals}")
+    # Moodle shows up to five decimals, and never groups thousands. Canvas does.
+    ambiguous = platform == "Canvas" and re.fullmatch(r"[1-9]\d?[.,]\d{3}", text)
+    if not value or ambiguous or (point and point in whole):
         raise CourseError(
             f"the points possible for {title!r} should be a number such as 100.00, not {text!r}; "
             "set the assignment to be graded in points, and export again"
         )
-    return float(text.replace(",", "."))
+    return value, point or ".", len(decimals)

@@ -43,7 +43,7 @@ def book_files(root: Path) -> list[Path]:
 
 
 def installed_book() -> Path:
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parent
     return package / PACKED if (package / PACKED).is_dir() else package.parent  # or a checkout
 
 

@@ -10,11 +10,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from course import COURSE, FEEDBACK, UNSORTED, CourseError, platforms
-from course.platforms import Account
-from course.submissions import students
-from growlib.classroom.book_files import is_clutter
-from growlib.classroom.notebooks import MAX_MEGABYTES
+from growcourse import COURSE, FEEDBACK, UNSORTED, CourseError, platforms
+from growcourse.book_files import is_clutter
+from growcourse.notebooks import MAX_MEGABYTES
+from growcourse.platforms import Account
+from growcourse.saving import save_file
+from growcourse.submissions import students
 
 NOT_A_NAME = re.compile(  # hw04 is a task, but hw41 may be a login
     r"((home)?work|hw|assignment|notebook|submission|attempt|draft|version|v)s?[\W_]*([01]?\d)?"
@@ -65,7 +66,8 @@ def _unpack(zipped: ZipFile, saved: int, folder: Path, assignment: str) -> Itera
         home = students(folder).get(account.student, folder / account.student) / assignment
         for entry, file in files:
             name = (target := _extract(zipped, entry, home / file)).relative_to(home).as_posix()
-            order = download if owner.platform == "Moodle" else platforms.upload_order(file)
+            order = platforms.upload_order(file, owner.id)
+            order = download if owner.platform == "Moodle" else order
             account.uploads[name] = max(order, account.uploads.get(name, ""))
             if target.suffix == ".skipped":
                 yield f"{account.student}: needs attention: {target.read_text('utf-8')}"
@@ -80,10 +82,7 @@ def _owners(zipped: ZipFile, assignment: str, known: set[str]) -> dict[Owner | N
     paths = {}
     for entry in zipped.infolist():
         path = unicodedata.normalize("NFC", entry.filename).replace("\\", "/").lstrip("/")
-        path = re.sub(
-            r"(^|/)\.+ ", r"\1", path
-        )  # Moodle's users with one name have "." for the other
-        if not path.endswith("/") and not is_clutter(PurePosixPath(path).parts):
+        if not path.endswith("/") and not _is_clutter(path):
             paths[entry] = path
     work = [path for path in paths.values() if ".ipynb" in path.lower()] or list(paths.values())
     platform = platforms.maker_of(work)
@@ -94,6 +93,9 @@ def _owners(zipped: ZipFile, assignment: str, known: set[str]) -> dict[Owner | N
             owners[owner].append((entry, file))
         return owners
     matches = {entry: platforms.PLATFORMS[platform].search(path) for entry, path in paths.items()}
+    if platform == "Canvas":
+        readings = platforms.read_canvas(list(paths.values()))
+        matches = {entry: readings[path] for entry, path in paths.items()}
     usernames = _usernames(zipped, matches, known) if platform == "Blackboard" else {}
     for entry, match in matches.items():
         if not match:
@@ -101,8 +103,17 @@ def _owners(zipped: ZipFile, assignment: str, known: set[str]) -> dict[Owner | N
             continue
         name = usernames.get(match["name"], match["name"]) or "anon"
         number = match.groupdict().get("anonymous") or match.groupdict().get("id") or name
+        name = re.sub(r"^\.+ (?=\S)", "", name)  # in Moodle, "." stands for a missing first name
         owners[Owner(platform, number, name.strip())].append((entry, match["file"]))
     return owners
+
+
+def _is_clutter(path: str) -> bool:
+    """A Moodle group may be called .NET, but it has no _ in its name, as ._ files of macOS do."""
+    match = platforms.MOODLE.search(path)
+    if match and not match["name"].startswith("._"):
+        path = f"{path[: match.start('name')]}name{path[match.end('name') :]}"
+    return is_clutter(PurePosixPath(path).parts)
 
 
 def _usernames(
@@ -162,13 +173,17 @@ def _holds_students(nests: set[tuple[str, ...]], level: int, known: set[str]) ->
 
 def _known(owner: Owner, files: Files, assignment: str, register: list[Account]) -> Account | None:
     ours = [a for a in register if (a.assignment, a.platform) == (assignment, owner.platform)]
-    uploads = {platforms.upload_order(file) for _, file in files} - {""}
+    uploads = {platforms.upload_order(file, owner.id) for _, file in files} - {""}
     for account in ours:
         if account.id == owner.id:
             return account
     for account in ours:  # once Canvas reveals a name, the uploads keep their numbers
         if account.id.startswith("anon_") and uploads & set(account.uploads.values()):
             account.id = owner.id
+            return account
+    for account in ours:  # a fuller download may show that a file's name was misread
+        if owner.platform == "Canvas" and any(file in account.uploads for _, file in files):
+            account.id, account.name = owner.id, owner.name
             return account
     return None
 
@@ -177,8 +192,10 @@ def _new_student(
     owner: Owner, files: Files, alone: bool, folder: Path, assignment: str, register: list[Account]
 ) -> str:
     """The folder for someone's first work on this assignment. No folder is ever renamed."""
+    # A folder whose name began with a dot would be hidden, and never graded.
+    name = owner.name.replace("amp;", "&").lstrip(". ") or "Group"
     nameless = owner.name in ("Participant", "anon")
-    numbered = f"{owner.name} {owner.id.removeprefix('anon_')}"
+    numbered = f"{name} {owner.id.removeprefix('anon_')}"
     same = [a for a in register if a.platform == owner.platform]
     if owner.platform != "Moodle" and not nameless:  # the id lasts from one assignment to the next
         for account in same:
@@ -186,20 +203,20 @@ def _new_student(
                 return account.student
 
     roster = students(folder)
-    rivals = [a for a in register if a.student.casefold() == owner.name.casefold() and a.platform]
+    rivals = [a for a in register if a.student.casefold() == name.casefold() and a.platform]
     if owner.platform == "Moodle":  # only the name can link one assignment to another
         rivals = [a for a in rivals if a.assignment == assignment]
         earlier = [a for a in same if a.assignment != assignment]
-        rivals += [a for a in earlier if a.name == owner.name != a.student]
-    reserved = owner.name.casefold() in (FEEDBACK, COURSE, UNSORTED)
+        rivals += [a for a in earlier if a.name == owner.name and a.student not in (name, a.name)]
+    reserved = name.casefold() in (FEEDBACK, COURSE, UNSORTED)
     if owner.id == owner.name and not reserved:
-        return owner.name
+        return name
     if nameless or reserved or rivals or numbered in roster:
         return numbered
     # A folder that is not in the register belongs to whichever namesake's work it holds.
-    home = roster.get(owner.name, folder / owner.name) / assignment
+    home = roster.get(name, folder / name) / assignment
     sums = {zlib.crc32(path.read_bytes()) for path in home.rglob("*") if path.is_file()}
-    return owner.name if alone or any(entry.CRC in sums for entry, _ in files) else numbered
+    return name if alone or any(entry.CRC in sums for entry, _ in files) else numbered
 
 
 def _content(zipped: ZipFile, entry: ZipInfo) -> bytes:
@@ -217,10 +234,9 @@ def _extract(zipped: ZipFile, entry: ZipInfo, target: Path) -> Path:
         content = _content(zipped, entry)
     except CourseError as error:
         content, target = str(error).encode(), target.with_name(f"{target.name}.skipped")
-    target.parent.mkdir(parents=True, exist_ok=True)
     path, numbers = target, count(2)
     while path.exists() and path.read_bytes() != content:
         path = target.with_stem(f"{target.stem} [{next(numbers)}]")
-    draft = path.with_name(f".{entry.CRC}.part")
-    draft.write_bytes(content)
-    return draft.replace(path)
+    if not path.exists():
+        save_file(path, content)
+    return path

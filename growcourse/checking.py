@@ -4,22 +4,24 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from growlib.classroom import notebooks, running
-from growlib.classroom.book_files import RELEASE, data_files, installed_book
-from growlib.classroom.notebooks import Cell, UnusableError, cell_name, label, read_cells
+from growcourse import notebooks, running
+from growcourse.book_files import RELEASE, data_files, installed_book
+from growcourse.kernels import Limits
+from growcourse.notebooks import Cell, UnusableError, cell_name, label, read_cells
 
 HANDOUT = "growlib_handout"  # in a notebook's metadata: its cells as issued, and its data files
 
 
-def check(path: Path, original: Path | None, timeout: float) -> tuple[list[str], int]:
+def check(path: Path, original: Path | None, timeout: int) -> tuple[list[str], int]:
     """A report, and how many things in it would cost marks."""
     cells = read_cells(path.read_bytes())
     blank, files = _handout(path, cells, original)
     submission = notebooks.restore(cells, blank)
-    running.run(submission, files, timeout)
+    running.run(submission, files, Limits(timeout))
 
     lines, faults = [f"note: {problem}" for problem in submission.problems], 0
-    stubs = {cell_name(cell): cell for cell in blank}
+    untouched = notebooks.untouched_answers(submission.cells, blank)
+    unanswered = notebooks.unanswered_tests(submission.cells, untouched)
     for cell in submission.cells:
         name, failure = cell_name(cell), _failure(cell)
         if not label(cell, "grade"):
@@ -31,7 +33,9 @@ def check(path: Path, original: Path | None, timeout: float) -> tuple[list[str],
         verdict = "the visible checks pass"
         if label(cell, "solution"):
             verdict = "answered; your instructor will mark it"
-            failure = "no answer" if notebooks.same_text(cell, stubs[name]) else ""
+            failure = "no answer" if name in untouched else ""
+        elif failure and name in unanswered:
+            failure = "not attempted"
         if failure and name in submission.doubts:
             failure += f" ({submission.doubts[name]})"
         faults += bool(failure)

@@ -11,12 +11,12 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from course import CourseError
-from growlib.classroom.book_files import data_files
-from growlib.classroom.checking import HANDOUT
-from growlib.classroom.notebooks import SEED_LINE, read_cells, seed_in
+from growcourse import CourseError
+from growcourse.book_files import data_files, installed_book
+from growcourse.checking import HANDOUT
+from growcourse.notebooks import SEED_LINE, read_cells, seed_in
 
-SOURCE = Path(__file__).parents[1] / "book/assignments/source"
+SOURCE = installed_book() / "book/assignments/source"  # only a clone has it
 
 
 def names(source: Path) -> list[str]:

@@ -9,6 +9,7 @@ import re
 from copy import deepcopy
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher, get_close_matches
+from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
 
@@ -21,6 +22,10 @@ SEED_LINE = re.compile(r"^SEED = (\d+)\b", re.MULTILINE)
 ATTACHMENT = re.compile(r"(?<=[(<\"'])attachment:([^)>\"'\n]+?)(?=[)>\"']| \")")
 LOCAL_PICTURE = re.compile(
     r"(!\[[^\]\n]*\]\(|<img [^>\n]*src=[\"'])(?!<?(attachment|data|https?):)"
+)
+# A line with which a notebook runs `growlib check` on itself.
+SELF_CHECK = re.compile(
+    r"import growcourse|(import growcourse; *)?growcourse\.check\(.*|!growlib check .*"
 )
 
 
@@ -37,7 +42,8 @@ class Submission:
     """The cells to run, and what was amiss.
 
     `doubts` says, for a marked cell, why a zero there might be unfair. `passed` names the tests
-    whose visible checks passed when the student last ran them.
+    whose visible checks passed when the student last ran them. `blank` and `master` are the
+    assignment's cells without and with the solutions; only the grader has the second.
     """
 
     cells: list[Cell]
@@ -46,6 +52,8 @@ class Submission:
     passed: set[str] = field(default_factory=set)
     seed: int | None = None
     usable: bool = True
+    blank: list[Cell] = field(default_factory=list)
+    master: list[Cell] = field(default_factory=list)
 
 
 def label(cell: Cell, key: str) -> Any:
@@ -72,6 +80,35 @@ def functions(cell: Cell) -> list[str]:
 
 def same_text(one: Cell, other: Cell) -> bool:
     return bool(one["source"].split() == other["source"].split())
+
+
+def digest(cell: Cell) -> str:
+    """A short hash of the cell's words."""
+    return sha256(" ".join(cell["source"].split()).encode()).hexdigest()[:12]
+
+
+def is_as_issued(cell: Cell, issued: Cell) -> bool:
+    """Whether it has the issued cell's text, or a wording that was handed out before."""
+    return same_text(cell, issued) or digest(cell) in issued.get("earlier_wordings", [])
+
+
+def untouched_answers(cells: list[Cell], blank: list[Cell]) -> set[str]:
+    """The names of the answer cells that still read as they do in the blank."""
+    stubs = {cell_name(cell): cell for cell in blank if label(cell, "solution")}
+    return {n for cell in cells if (n := cell_name(cell)) in stubs and same_text(cell, stubs[n])}
+
+
+def unanswered_tests(cells: list[Cell], untouched: set[str]) -> set[str]:
+    """The names of the tests that follow only `untouched` answers."""
+    found, answers, tested = set(), set[str](), False
+    for cell in cells:
+        if label(cell, "solution") and cell["cell_type"] == "code":
+            answers, tested = {cell_name(cell)} | (set() if tested else answers), False
+        elif is_test(cell):
+            tested = True
+            if answers and answers <= untouched:
+                found.add(cell_name(cell))
+    return found
 
 
 def seed_in(cells: list[Cell]) -> int | None:
@@ -104,6 +141,7 @@ def _tidy(cell: Cell) -> Cell:
             name: {kind: "".join(data) for kind, data in picture.items()}
             for name, picture in (cell.get("attachments") or {}).items()
         },
+        "earlier_wordings": metadata.get("earlier_wordings", []),
         "passed": VISIBLE_PASSED in str(cell.get("outputs")),
     }
 
@@ -146,6 +184,8 @@ def _likeness(issued: Cell, cell: Cell) -> float:
     ours, theirs = issued["source"].split(), cell["source"].split()
     if issued["cell_type"] != cell["cell_type"] or not ours:
         return 0.0
+    if is_as_issued(cell, issued):
+        return 1.0
     ratio = SequenceMatcher(None, ours, theirs[: 3 * len(ours)], autojunk=False).ratio()
     return max(ratio, 0.9 * (theirs[: len(ours)] == ours))
 
@@ -153,20 +193,20 @@ def _likeness(issued: Cell, cell: Cell) -> float:
 def restore(cells: list[Cell], blank: list[Cell]) -> Submission:
     """The blank, with the student's answers in it, and their own cells where they put them."""
     places, restored = identify(cells, blank), deepcopy(blank)
-    submission = Submission([], seed=seed_in(cells))
+    submission = Submission([], seed=seed_in(cells), blank=blank)
     gaps: list[list[Cell]] = [[] for _ in range(len(blank) + 1)]  # what they added above each cell
     edited: dict[int, Cell] = {}
     gap = 0
     for cell, place in zip(cells, places, strict=True):
         gap = gap if place is None else place + 1
-        if place is not None and same_text(cell, blank[place]):
+        if place is not None and is_as_issued(cell, blank[place]):
             if cell["passed"]:
                 submission.passed.add(cell_name(blank[place]))
         elif not cell["source"].strip():
             continue
         elif place is not None:
             edited[place] = cell
-        elif not any(same_text(cell, issued) for issued in blank):
+        elif not (_only_checks(cell) or any(is_as_issued(cell, issued) for issued in blank)):
             gaps[gap].append(_added(cell, cell["cell_type"]))
 
     names = [cell_name(cell) for cell in cells]
@@ -200,6 +240,12 @@ def restore(cells: list[Cell], blank: list[Cell]) -> Submission:
     stray = any(c["cell_type"] != "code" for gap in gaps[min(answers, default=0) :] for c in gap)
     submission.doubts = _doubt_blank_answers(blank, restored, places, stray)
     return submission
+
+
+def _only_checks(cell: Cell) -> bool:
+    lines = [line.strip() for line in cell["source"].splitlines()]
+    code = [line for line in lines if line and not line.startswith("#")]
+    return bool(code) and all(map(SELF_CHECK.fullmatch, code))
 
 
 def _added(cell: Cell, kind: str) -> Cell:
