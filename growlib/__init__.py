@@ -4,8 +4,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from growlib import regions, tasks
-from growlib._moved import old_name
+from growlib import _old_pickles, regions, tasks
 from growlib.adaptation import Adaptation, adapt
 from growlib.growth import grow_breadth, grow_depth, grow_naive_depth
 from growlib.network import (
@@ -51,6 +50,8 @@ __all__ = [
     "train_many",
 ]
 
+_old_pickles.register()
+
 # SymPy, Matplotlib and parts of SciPy are slow to import, so these load on first use.
 _ON_FIRST_USE = (
     "bounds",
@@ -81,7 +82,7 @@ else:  # hidden from type checkers, which would otherwise accept any misspelt na
     def __getattr__(name: str) -> Any:
         if name in _ON_FIRST_USE:
             return import_module(f"growlib.{name}")
-        return old_name(__name__, name)
+        raise AttributeError(f"module 'growlib' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

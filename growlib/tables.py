@@ -1,9 +1,7 @@
-"""A small table, and a progress bar, that read well both in a terminal and in a notebook."""
+"""A small table that reads well both in a terminal and in a notebook."""
 
-import os
 from collections.abc import Iterable
 from html import escape
-from typing import Any
 
 __all__ = ["Table"]
 
@@ -28,12 +26,3 @@ class Table:
         # The last two classes stop MathJax from reading a name with dollar signs as TeX.
         classes = "growlib-table tex2jax_ignore mathjax_ignore"
         return f'<table class="{classes}"><thead>{head}</thead><tbody>{body}</tbody></table>'
-
-
-def progress_bar(total: int, unit: str, wanted: bool, delay: float = 0.0) -> Any:
-    """It appears after `delay` seconds, and goes when it is closed."""
-    from tqdm.auto import tqdm  # here, because in a notebook it loads ipywidgets
-
-    # tqdm's notebook bar ignores tqdm's own switch, which the book's build relies on.
-    hidden = not wanted or bool(os.environ.get("TQDM_DISABLE"))
-    return tqdm(total=total, unit=unit, leave=False, disable=hidden, delay=delay)

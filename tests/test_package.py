@@ -3,7 +3,6 @@
 import ast
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -18,7 +17,7 @@ LEVELS = [
     "growth starts regions study adaptation greedy pruning sizing synthesis",
     "training",
     "network",
-    "tasks scaling tables checks writing rows features _moved",
+    "tasks scaling tables checks writing rows features progress _old_pickles",
 ]
 DEPTH = {part: depth for depth, row in enumerate(LEVELS) for part in row.split()}
 
@@ -30,8 +29,6 @@ def test_imports_point_one_way():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("growlib"):
                 used = node.module.split(".")[1:2] or [alias.name for alias in node.names]
                 assert min(DEPTH[name] for name in used) >= DEPTH[part], (path, used)
-                # A path that only the table of moved modules knows is for old programs.
-                assert import_module(node.module).__name__ == node.module
 
 
 def test_heavy_libraries_load_only_on_first_use():
@@ -54,13 +51,10 @@ def test_help_works_without_scikit_learn():
     assert b"grow_breadth" in shown.stdout, shown.stderr
 
 
-@pytest.mark.parametrize(
-    "part",
-    sorted(
-        set(DEPTH)
-        - {"classroom", "sentences", "scaling", "checks", "writing", "rows", "features", "_moved"}
-    ),
-)
+INTERNAL = "classroom sentences scaling checks writing rows features progress _old_pickles"
+
+
+@pytest.mark.parametrize("part", sorted(set(DEPTH) - set(INTERNAL.split())))
 def test_each_part_marks_what_is_public(part):
     module = getattr(gl, part)
     assert set(module.__all__) <= set(dir(module))

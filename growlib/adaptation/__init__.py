@@ -1,9 +1,6 @@
 """Choose, from the target sample alone, how to change a trained network (chapter 15)."""
 
-from growlib._moved import keep_old_names
 from growlib.adaptation.account import Adaptation, Step
 from growlib.adaptation.search import adapt
 
 __all__ = ["Adaptation", "Step", "adapt"]
-
-keep_old_names(__name__)

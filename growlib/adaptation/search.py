@@ -19,7 +19,7 @@ from growlib.adaptation.target import Target, checked_sample, weighted_rows
 from growlib.checks import Array, Indices, Seed
 from growlib.network import Network
 from growlib.network.network import class_scores
-from growlib.tables import progress_bar
+from growlib.progress import progress_bar
 from growlib.training.cross_validation import deal_folds
 from growlib.training.problems import shares
 

@@ -18,7 +18,6 @@ The class is the sign of a tanh, linear or step output, 0 or 1 for a logistic ou
 for softmax. With several binary outputs, an example is wrong if any of them is.
 """
 
-from growlib._moved import keep_old_names
 from growlib.certificates.certificates import Certificate, Grid, held_out, occam, pac_bayes
 from growlib.certificates.conditions import trained_on
 from growlib.certificates.learners import compression, split
@@ -37,5 +36,3 @@ __all__ = [
     "split",
     "trained_on",
 ]
-
-keep_old_names(__name__)

@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from growlib._moved import home
-
 __all__ = ["VISIBLE_PASSED", "NotOwnWorkError", "check", "own_work", "visible_checks_passed"]
 
 VISIBLE_PASSED = "The visible checks pass."
@@ -25,17 +23,13 @@ def own_work(function: Callable[..., Any], forbidden: str = "growlib") -> Callab
 
     The answer gets copies of its arguments, so it cannot alter what it is compared with.
     """
-    # An old name may now be a package, and stand for the whole of it.
-    prefixes = f"{forbidden}.", f"{home(forbidden)}."
 
     def checked(*arguments: Any, **options: Any) -> Any:
         called: list[str] = []
 
         def watch(frame: FrameType, event: str, _: object) -> None:
             module = frame.f_globals.get("__name__")
-            if module == home.__module__:  # Python consults it for any import that fails
-                return
-            if event == "call" and f"{module}.".startswith(prefixes):
+            if event == "call" and f"{module}.".startswith(f"{forbidden}."):
                 called.append(f"{module}.{frame.f_code.co_name}")
 
         arguments, options = deepcopy((arguments, options))

@@ -1,6 +1,5 @@
 """The one network type: what it computes, and how to make, save and load it (chapter 1)."""
 
-from growlib._moved import keep_old_names
 from growlib.network.architecture import Architecture, Layer
 from growlib.network.builders import from_weights, mlp, random_network
 from growlib.network.network import Network
@@ -16,5 +15,3 @@ __all__ = [
     "random_network",
     "save",
 ]
-
-keep_old_names(__name__)

@@ -3,10 +3,7 @@
 Early stopping is the `validation` option of `train`.
 """
 
-from growlib._moved import keep_old_names
 from growlib.sizing.noise import jitter, train_with_noise
 from growlib.sizing.width import WidthChoice, choose_width
 
 __all__ = ["WidthChoice", "choose_width", "jitter", "train_with_noise"]
-
-keep_old_names(__name__)

@@ -11,9 +11,9 @@ import numpy as np
 from growlib import checks
 from growlib.checks import Array
 from growlib.network import Network
+from growlib.progress import progress_bar
 from growlib.study.jobs import started
 from growlib.study.results import Outcome, Score, Study, Trial, score_outcome
-from growlib.tables import progress_bar
 from growlib.training import train_many
 
 SEEDS_PER_JOB = 50

@@ -5,7 +5,6 @@ value will do, such as ±0.9. Equal rows of X must have equal classes. The colum
 inside, and the scaling is folded into the weights, so the network reads X as it was given.
 """
 
-from growlib._moved import keep_old_names
 from growlib.synthesis.boosting import boost
 from growlib.synthesis.cascade import cascade_correlation
 from growlib.synthesis.entropic import conditional_entropy, entropic_synthesis
@@ -21,5 +20,3 @@ __all__ = [
     "parity",
     "two_spirals",
 ]
-
-keep_old_names(__name__)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse, special
 
 from growlib import checks
-from growlib.checks import Array, Indices, Seed, rows
+from growlib.checks import Array, Indices, Seed
 from growlib.network import Layer
 from growlib.scaling import with_ones
 from growlib.synthesis.examples import Examples, Synthesis, labels
@@ -23,7 +23,7 @@ def conditional_entropy(y: ArrayLike, codes: ArrayLike) -> float:
     `codes` has a row for each example, such as a step layer's values, and `y` may have any number
     of classes. The result is zero exactly when equal codes always have equal classes.
     """
-    codes = rows("codes", codes)
+    codes = checks.rows("codes", codes)
     y = labels(y, len(codes))
     cell, pair = numbered(codes), numbered(np.column_stack([codes, y]))
     return float(np.mean(np.log(np.bincount(cell)[cell] / np.bincount(pair)[pair])))

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array
-from growlib.checks import rows as rows
 from growlib.network import Architecture, Layer, Network
 from growlib.scaling import Scaling
 
@@ -40,7 +39,7 @@ class Examples:
     """The inputs `X` as given, the same `standardised`, and the classes `t`, which are ±1."""
 
     def __init__(self, X: ArrayLike, y: ArrayLike) -> None:
-        self.X, self.given = rows("X", X), X
+        self.X, self.given = checks.rows("X", X), X
         self.t = _classes(y, len(self.X))
         _refuse_contradictions(self.X, self.t)
         # A constant column teaches nothing, so it is left out and gets zero weights.

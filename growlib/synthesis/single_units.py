@@ -8,7 +8,6 @@ import numpy as np
 from growlib.checks import Array
 from growlib.network import from_weights
 from growlib.network.units import FOR_TRAINING
-from growlib.scaling import with_ones as with_ones
 from growlib.training.descent import Descent
 from growlib.training.fitting import Settings
 from growlib.training.problems import make_problem

@@ -1,6 +1,5 @@
 """Problems to learn, and how they are scored (chapters 4, 5, 13, 14, 16 and 18)."""
 
-from growlib._moved import keep_old_names
 from growlib.tasks import monks, sentiment, shifts
 from growlib.tasks.puzzles import parity, two_spirals
 from growlib.tasks.square import (
@@ -29,5 +28,3 @@ __all__ = [
     "trough",
     "two_spirals",
 ]
-
-keep_old_names(__name__)

@@ -87,7 +87,7 @@ def test_a_new_book_builds(wheel, tmp_path):
     run(
         scripts / "python",
         "-c",
-        "import sklearn.datasets, growlib.assignments",
+        "import sklearn.datasets, growlib.classroom.assignments",
         cwd=tmp_path,
     )
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.linalg import hadamard
 
 import growlib as gl
-from growlib import monks
 from growlib.pruning import MAX_OBS_PARAMETERS, prune
+from growlib.tasks import monks
 
 METHODS = ["magnitude", "obd", "obs"]
 

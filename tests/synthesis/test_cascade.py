@@ -6,9 +6,10 @@ from scipy import optimize
 
 import growlib as gl
 from growlib import synthesis
+from growlib.scaling import with_ones
 from growlib.synthesis import cascade_correlation
 from growlib.synthesis.cascade import SPANS, shortfall
-from growlib.synthesis.single_units import DECAY, Candidates, fit_output, with_ones
+from growlib.synthesis.single_units import DECAY, Candidates, fit_output
 
 SPIRALS = synthesis.two_spirals()
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import growlib as gl
-from growlib import monks, pruning, tasks
+from growlib import pruning, tasks
+from growlib.tasks import monks
 
 MONKS = Path(os.environ.get("MONKS", Path(__file__).parents[3] / "shared/data/monks"))
 needs_the_files = pytest.mark.skipif(not MONKS.exists(), reason="set MONKS to the original files")
