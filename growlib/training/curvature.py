@@ -39,7 +39,7 @@ def gauss_newton_diagonal(network: Network, X: Array, loss: str) -> Array:
 def factors(network: Network, X: Array, loss: str, weights: Array | None = None) -> Iterator[Array]:
     """Blocks of the vectors Zᵀ r_j, with a row for each example. `weights` should average 1."""
     live = live_layers(network)
-    architecture = _softened(network.architecture, live)
+    architecture = _with_tanh_for_steps(network.architecture, live)
     matrices = architecture.split(network.parameters[None])
     size = max(1, BLOCK_FLOATS // (network.n_trainable + sum(architecture.widths)))
     for first in range(0, len(X), size):
@@ -93,7 +93,7 @@ def _variance(h: Array, output: str) -> Array:
     return np.maximum(v, 1e-60)
 
 
-def _softened(architecture: Architecture, live: list[int]) -> Architecture:
+def _with_tanh_for_steps(architecture: Architecture, live: list[int]) -> Architecture:
     """A step has no slope to pass back, so tanh stands in for it."""
     layers = tuple(
         replace(layer, activation="tanh") if i in live and layer.activation == "step" else layer

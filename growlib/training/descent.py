@@ -120,7 +120,7 @@ OPTIMIZERS: dict[str, type[LBFGS | ConjugateGradient]] = {"lbfgs": LBFGS, "cg": 
 
 
 DECREASE = 1e-4
-FUSSY_TRIALS = 12  # after these, any decrease will do: at a ReLU's kink nowhere is flat
+STRICT_TRIALS = 12  # after these, any decrease will do: at a ReLU's kink nowhere is flat
 MAX_TRIALS = 40
 
 
@@ -147,7 +147,7 @@ class LineSearch(Batch):
         _, value_0, slope_0 = self.origin.T
         lower = (value <= value_0 + DECREASE * self.step * slope_0) & np.isfinite(slope)
         flat = np.abs(slope) <= -self.flatness * slope_0
-        accepted = lower & (flat | (self.trials > FUSSY_TRIALS))
+        accepted = lower & (flat | (self.trials > STRICT_TRIALS))
         if not accepted.all():
             overshot = ~lower | (slope > 0) | (value > self.short[:, 1])
             point = np.array([self.step, value, slope]).T
@@ -228,18 +228,18 @@ class Minimiser(Batch):
     def _give_up(self, stuck: Mask) -> None:
         """Stop the networks that can find no way down. On level ground, rounding is to blame."""
         if stuck.any():
-            level = self._steepness() <= np.sqrt(self.tol) * self.value
+            level = self._gradient_norm() <= np.sqrt(self.tol) * self.value
             self.stop(stuck & level, Status.CONVERGED)
             self.stop(stuck, Status.STALLED)
 
-    def _steepness(self) -> Array:
-        steepness: Array = np.sqrt(np.vecdot(self.gradient, self.gradient))
-        return steepness
+    def _gradient_norm(self) -> Array:
+        norm: Array = np.sqrt(np.vecdot(self.gradient, self.gradient))
+        return norm
 
     def _check_progress(self) -> None:
-        steepness = self._steepness()
-        self.stop(~np.isfinite(self.value + steepness), Status.DIVERGED)
-        self.stop(steepness <= self.tol, Status.CONVERGED)
+        norm = self._gradient_norm()
+        self.stop(~np.isfinite(self.value + norm), Status.DIVERGED)
+        self.stop(norm <= self.tol, Status.CONVERGED)
         self.stop(self.iterations >= self.max_iter, Status.MAX_ITER)
 
 
@@ -281,8 +281,8 @@ class Descent(Minimiser):
 
     def _restart(self, networks: Mask) -> None:
         """Forget the past, and try a step of length 1 straight downhill."""
-        steepness = self._steepness()
-        np.copyto(self.direction, -self.gradient / steepness[:, None], where=networks[:, None])
+        norm = self._gradient_norm()
+        np.copyto(self.direction, -self.gradient / norm[:, None], where=networks[:, None])
         self.rule.restart(networks, self.gradient)
-        self.search.begin(networks, self.value, -steepness)
+        self.search.begin(networks, self.value, -norm)
         self.restarted |= networks

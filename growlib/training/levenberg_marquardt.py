@@ -75,20 +75,20 @@ class LevenbergMarquardt(Minimiser):
         self.Rt = np.zeros(objective.Rt.shape) if residuals < parameters else None
         self.damping = np.full(networks, CONVEX_DAMPING if objective.convex else FIRST_DAMPING)
         self.rise = np.full(networks, 2.0)
-        self._remodel(self.running)
+        self._update_gram(self.running)
 
     def advance(self) -> Mask:
         mu = self.damping * self.value
         step = self._step(2 * self.objective.weight_decay + mu)
-        promised = np.vecdot(step, mu[:, None] * step - self.gradient) / 2
+        predicted = np.vecdot(step, mu[:, None] * step - self.gradient) / 2
         theta = self.theta + step
         value, gradient, loss = self.objective(theta)
-        delivered = self.value - value
-        moved = self.running & (delivered > 0) & np.isfinite(gradient).all(axis=1)
+        actual = self.value - value
+        moved = self.running & (actual > 0) & np.isfinite(gradient).all(axis=1)
         self._move(moved, theta, value, gradient, loss)
-        self._remodel(moved & self.running)
-        self._adjust_damping(moved, delivered / promised)
-        futile = (np.abs(promised) <= ROUNDING * self.value) | np.isinf(self.damping)
+        self._update_gram(moved & self.running)
+        self._adjust_damping(moved, actual / predicted)
+        futile = (np.abs(predicted) <= ROUNDING * self.value) | np.isinf(self.damping)
         self._give_up(futile & ~moved)
         return moved
 
@@ -111,7 +111,7 @@ class LevenbergMarquardt(Minimiser):
                 x[i] = solution
         return x
 
-    def _remodel(self, networks: Mask) -> None:
+    def _update_gram(self, networks: Mask) -> None:
         for i in np.flatnonzero(networks).tolist():
             factor = self.objective.Rt[i]
             if self.Rt is not None:

@@ -1,87 +1,69 @@
-"""Tell whether raw values, such as years, have kept a network from fitting.
+"""Tell whether unscaled values, such as years or prices, may have kept a network from fitting.
 
-Far from size 1, inputs saturate tanh units, miss a ReLU's kink, or leave valleys too narrow to
-follow. The gradient cannot tell such a plateau from a minimum, but a second run on standardised
-values can.
+A random start suits values of about size 1. Larger ones saturate tanh units or miss a ReLU's kink,
+and a narrow column gives its weights almost no gradient. Training then ends on a plateau, which the
+gradient cannot tell from a minimum. So a poor fit on such values is not to be trusted.
 """
-
-from dataclasses import replace
 
 import numpy as np
 
 from growlib.checks import Array
-from growlib.scaling import Scaling
+from growlib.network import Network
 from growlib.training.fitting import Fit
-from growlib.training.objective import Problem
+from growlib.training.objective import Problem, live_layers
 
-# A column is raw if its mean size is above LARGE, or its range is below NARROW.
-LARGE, NARROW = 5.0, 0.05
-MANY = 100  # this many columns, as in an embedding, are narrow only if they are so together
-WORTH_A_WARNING = 0.04  # a fall in the root of the loss, as a share of the spread of y
-
-
-def suspect(problem: Problem, fit: Fit) -> str | None:
-    """Name the rawest column of X and of y, if they have one and the fit leaves room to gain."""
-    if fit.status in ("diverged", "stopped_early"):
-        return None
-    found = [_rawest("X", problem.X), _rawest("y", problem.y) if _rescalable(problem) else None]
-    if not any(found) or not much_lower(0.0, fit.loss, problem):
-        return None
-    return " and ".join(filter(None, found))
+# The largest mean size, and the smallest range, that a column may have. The strict limits apply
+# if hidden units stopped learning with no weight decay, which would have pulled them off a plateau.
+STRICT_LIMITS, LOOSE_LIMITS = (5.0, 0.05), (100.0, 0.001)
+POOR_FIT = 0.1  # the share of the variance of y that is left unexplained
+FEWEST_ROWS = 10  # fewer may lie in a narrow range by chance
+MANY_COLUMNS = 100  # so many, as in an embedding, are narrow only if they are so together
 
 
 @np.errstate(all="ignore")
-def much_lower(lower: float, loss: float, problem: Problem) -> bool:
-    spread = np.sqrt(problem.y.var(axis=0).mean()) or 1.0
-    return bool(np.sqrt(loss) - np.sqrt(lower) > WORTH_A_WARNING * spread)
-
-
-@np.errstate(all="ignore")
-def standardised(problem: Problem) -> tuple[Problem, float]:
-    """The same task on standardised values, and the unit in which it measures y.
-
-    The trainable weights keep their numbers. Frozen ones are rewritten to do what they did.
-    """
-    network, architecture = problem.network, problem.network.architecture
-    parameters = network.parameters.copy()
-    matrices, masks = architecture.split(parameters), architecture.split(network.trainable)
-    readers = [(i, architecture.columns[i][0]) for i in architecture.readers[0]]
-
-    inputs = Scaling(problem.X)
-    spread = np.where(inputs.varies, inputs.spread, 1.0)
-    # A unit that learns weights but no bias would become another model if the origin moved.
-    pinned = any((masks[i][:, columns].any(1) & ~masks[i][:, 0]).any() for i, columns in readers)
-    centre = inputs.centre * (not pinned)
-    for i, columns in readers:
-        frozen = ~masks[i][:, columns]
-        matrices[i][:, 0] += (matrices[i][:, columns] * frozen) @ centre
-        matrices[i][:, columns] *= np.where(frozen, spread, 1.0)
-
-    y, unit = problem.y, 1.0
-    if _rescalable(problem) and _rawest("y", y):
-        targets = Scaling(y)
-        unit = float(targets.spread.max()) or 1.0
-        y, output = (y - targets.centre) / unit, matrices[-1]
-        built_on = (output[:, 1:] * ~masks[-1][:, 1:]).any(axis=1) | ~masks[-1][:, 0]
-        output[built_on, 0] = (output[:, 0] - targets.centre)[built_on] / unit
-        output[:, 1:] /= np.where(masks[-1][:, 1:], 1.0, unit)
-    network = network.with_parameters(np.nan_to_num(parameters))
-    return replace(problem, network=network, X=(problem.X - centre) / spread, y=y), unit
-
-
-def _rescalable(problem: Problem) -> bool:
-    """Whether the output's weights can absorb a change in the units of y."""
-    output = problem.network.layers[-1]
-    return output.kind == "quasi-linear" and output.activation == "linear"
-
-
-@np.errstate(all="ignore")
-def _rawest(name: str, table: Array) -> str | None:
-    columns = np.ascontiguousarray(table.T)
-    low, high = columns.min(axis=1), columns.max(axis=1)
-    extent = high - low if len(columns) < MANY else np.linalg.norm(high - low)
-    narrowness = np.where(high > low, NARROW / extent, 0)
-    rawness = np.maximum(np.abs(columns).mean(axis=1) / LARGE, narrowness)
-    if rawness[j := int(rawness.argmax())] <= 1:
+def unscaled_column(problem: Problem, fit: Fit) -> str | None:
+    """A description of the column of X or y that may be to blame for a poor fit, or None."""
+    start, X, y = problem.network, problem.X, problem.y
+    if fit.status in ("diverged", "stopped_early") or len(X) < FEWEST_ROWS:
         return None
-    return f"column {j} of {name} runs from {low[j]:.6g} to {high[j]:.6g}"
+    hidden = live_layers(start)[:-1]
+    stopped = hidden and fit.status != "max_iter" and not problem.weight_decay
+    largest, narrowest = STRICT_LIMITS if stopped else LOOSE_LIMITS
+
+    found = _narrow("X", X, narrowest)
+    if (large := _large("X", X, largest)) and _saturated(start, hidden, X):
+        found = large
+    # A start whose squared error is near the variance of y is already in the units of y.
+    if hidden and start.layers[-1].activation == "linear" and fit.history[0] > 4 * y.var():
+        found = found or _large("y", y, largest) or _narrow("y", y, narrowest)
+    if not found:
+        return None
+    error = problem.sample_weight @ (fit.network(X).reshape(y.shape) - y) ** 2
+    return found if error.sum() > POOR_FIT * y.var(axis=0).sum() > 0 else None
+
+
+def _saturated(network: Network, layers: list[int], X: Array) -> bool:
+    """Whether X puts the units of one of these layers far from the place where they bend."""
+    matrices = network.architecture.split(network.parameters)
+    for i in layers:
+        if columns := network.architecture.columns[i].get(0):
+            z = matrices[i][:, 0] + X @ matrices[i][:, columns].T
+            if np.median(np.abs(z)) > 2:
+                return True
+    return False
+
+
+def _large(name: str, table: Array, limit: float) -> str | None:
+    sizes = np.abs(table).mean(axis=0)
+    return _described(name, table, int(sizes.argmax())) if sizes.max() > limit else None
+
+
+def _narrow(name: str, table: Array, limit: float) -> str | None:
+    ranges = np.ptp(table, axis=0)
+    j = int(np.where(ranges > 0, ranges, np.inf).argmin())  # a constant column does no harm
+    extent = ranges[j] if len(ranges) < MANY_COLUMNS else np.linalg.norm(ranges)
+    return _described(name, table, j) if 0 < extent < limit else None
+
+
+def _described(name: str, table: Array, j: int) -> str:
+    return f"column {j} of {name} runs from {table[:, j].min():.6g} to {table[:, j].max():.6g}"

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from growlib import checks
 from growlib.checks import Array, Seed
 from growlib.network import Network
-from growlib.training import raw_values
 from growlib.training.descent import LBFGS
 from growlib.training.fitting import Fit, Settings, fit_batch
 from growlib.training.levenberg_marquardt import floats_needed
@@ -23,10 +22,10 @@ from growlib.training.problems import (
     one_each,
     shared_or_each,
 )
+from growlib.training.raw_values import unscaled_column
 
 # A smaller batch spends its time in Python, and a larger one falls out of the processor's cache.
 BATCH_BYTES = 6_000_000
-TRIAL_STEPS = 100  # enough to leave a plateau far behind, if the scale of the data made it
 
 
 def train(
@@ -81,11 +80,11 @@ def train(
     held_out = [held_out_problem(problem.network, pair, loss, problem.y) for pair in pairs]
     settings = Settings(loss, optimizer, max_iter, tol, patience)
     fits = fit_all([problem], settings, held_out, restarts, restart_scale, [rng])
-    [fit] = _mind_the_scale([problem], fits, settings)
+    [fit] = _warn_if_unscaled([problem], fits)
     if fit.diverged:
         message = "training diverged: the loss or its gradient overflowed; rescale X and y"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
-    return _remembering(fit, [problem, *held_out], anchor)
+    return _with_provenance(fit, [problem, *held_out], anchor)
 
 
 def train_many(
@@ -148,8 +147,8 @@ def train_many(
         rngs = checks.generator(rng).spawn(n) if restarts else [None] * n
     fits = fit_all(problems, settings, held_out, restarts, restart_scale, rngs)
     return [
-        _remembering(fit, [problems[i], *held_out[i : i + 1]], anchors[i])
-        for i, fit in enumerate(_mind_the_scale(problems, fits, settings))
+        _with_provenance(fit, [problems[i], *held_out[i : i + 1]], anchors[i])
+        for i, fit in enumerate(_warn_if_unscaled(problems, fits))
     ]
 
 
@@ -182,49 +181,40 @@ def fit_all(
     scale = checks.non_negative("restart_scale", scale)
     attempts = []
     for problem, rng in zip(problems, rngs or [None] * len(problems), strict=True):
-        attempts += [problem, *_shaken(problem, restarts, scale, rng)]
+        attempts += [problem, *_perturbed(problem, restarts, scale, rng)]
     held_out = [problem for problem in held_out for _ in range(starts)]
 
     size = _batch_size(attempts, settings.optimizer)
     fits = []
     for i in range(0, len(attempts), size):
         fits += fit_batch(attempts[i : i + size], held_out[i : i + size], settings)
-    return [min(fits[i : i + starts], key=_badness) for i in range(0, len(fits), starts)]
+    return [min(fits[i : i + starts], key=_rank) for i in range(0, len(fits), starts)]
 
 
-def _remembering(fit: Fit, problems: Sequence[Problem], anchor: object) -> Fit:
+def _with_provenance(fit: Fit, problems: Sequence[Problem], anchor: object) -> Fit:
     samples = [problem.weighed_rows for problem in problems]
     return replace(fit, network=fit.network.fitted_to(*samples, sources=[anchor]))
 
 
-def _mind_the_scale(problems: Sequence[Problem], fits: list[Fit], settings: Settings) -> list[Fit]:
-    """Where the sample is raw, see whether a short run does much better once it is standardised."""
-    causes = {
-        i: cause for i, fit in enumerate(fits) if (cause := raw_values.suspect(problems[i], fit))
-    }
-    if not causes:
-        return fits
-    twins, units = zip(*(raw_values.standardised(problems[i]) for i in causes), strict=True)
-    trials = fit_all(twins, replace(settings, max_iter=min(settings.max_iter, TRIAL_STEPS)))
-    reached = {i: t.loss * unit * unit for i, t, unit in zip(causes, trials, units, strict=True)}
-    held_back = [i for i in causes if raw_values.much_lower(reached[i], fits[i].loss, problems[i])]
-    for i in held_back:
-        # With decay, the standardised problem is another problem, and this one may be solved.
+def _warn_if_unscaled(problems: Sequence[Problem], fits: list[Fit]) -> list[Fit]:
+    """The fits, with "stalled" for "converged" where unscaled data may have made a plateau."""
+    columns = list(map(unscaled_column, problems, fits))
+    suspects = [i for i, column in enumerate(columns) if column]
+    for i in suspects:
         if fits[i].converged and not problems[i].weight_decay:
             fits[i] = replace(fits[i], status="stalled")
-    if held_back:
-        i = held_back[0]
-        who = f"{len(held_back)} of {len(fits)} networks, such as network {i}: " * (len(fits) > 1)
+    if suspects:
+        i = suspects[0]
+        who = f"{len(suspects)} of {len(fits)} networks, such as network {i}: " * (len(fits) > 1)
         warnings.warn(
-            f"{who}the scale of the data held training back, as {causes[i]}. The loss is "
-            f"{fits[i].loss:.3g}, but reaches {reached[i]:.3g} on standardised data. Subtract each "
-            "column's mean and divide by its standard deviation",
+            f"{who}the scale of the data may have held training back, as {columns[i]}. Subtract "
+            "each column's mean and divide by its standard deviation",
             stacklevel=3,
         )
     return fits
 
 
-def _shaken(problem: Problem, copies: int, scale: float, rng: Seed) -> list[Problem]:
+def _perturbed(problem: Problem, copies: int, scale: float, rng: Seed) -> list[Problem]:
     if copies == 0:
         return []
     network = problem.network
@@ -243,6 +233,6 @@ def _batch_size(problems: Sequence[Problem], optimizer: str) -> int:
     return ceil(len(problems) / batches)
 
 
-def _badness(fit: Fit) -> tuple[bool, float]:
+def _rank(fit: Fit) -> tuple[bool, float]:
     held_out = fit.validation_history
     return fit.diverged, fit.objective if held_out is None else float(held_out.min())

@@ -63,7 +63,22 @@ def test_raw_values_that_do_no_harm_pass_in_silence(rng):
     assert gl.train(suited, YEARS, np.tanh((YEARS - 1990) / 10), optimizer="lm").loss < 1e-10
 
 
-@pytest.mark.filterwarnings("error")
+def test_a_plateau_on_ages_is_named_too():
+    ages = YEARS - 1930
+    with pytest.warns(UserWarning, match="20 to 94"):
+        fit = gl.train(gl.mlp([1, 8, 1], "relu", rng=0), ages, np.sin(ages / 10))
+    assert fit.status == "stalled"
+
+
+def test_noisy_fits_that_the_scale_did_not_harm_pass_in_silence(rng):
+    x, noise = (YEARS - 1987) / 20, rng.normal(size=75)
+    fit = gl.train(gl.mlp([1, 4, 1], rng=0), x, 50 + 10 * (TREND + noise), weight_decay=0.01)
+    assert fit.converged
+    prices = 3e5 + 5e4 * (TREND + noise)
+    suited = gl.sizing.choose_width(YEARS, prices, [2], rng=0).network
+    assert gl.train(suited, YEARS, prices, max_iter=50).loss > 0.1 * prices.var()
+
+
 def test_an_embedding_is_raw_only_if_all_of_it_is_tiny(rng):
     X = rng.normal(size=(30, 384)) / np.sqrt(384)
     X[:, 7] *= 1e-8  # real encoders have such dead columns

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPRegressor
 
 import growlib as gl
-from growlib.training.training import _badness
+from growlib.training.training import _rank
 
 every_optimizer = pytest.mark.parametrize("optimizer", ["lbfgs", "cg", "lm"])
 RAT42 = Path(os.environ.get("RAT42", Path(__file__).parents[3] / "shared/data/Rat42.dat"))
@@ -191,4 +191,4 @@ def test_restarts_are_judged_by_their_best_validation_loss_and_not_their_last(ne
     def fit(*held_out):
         return gl.Fit(net, 0.0, 0.0, "stopped_early", np.zeros(3), np.array(held_out))
 
-    assert _badness(fit(3, 1, 9)) < _badness(fit(3, 2, 2))
+    assert _rank(fit(3, 1, 9)) < _rank(fit(3, 2, 2))
