@@ -1,4 +1,9 @@
-"""Read the answers of any predictor: a network, an estimator, or a plain function."""
+"""Read the answers of any predictor: a network, an estimator, or a plain function.
+
+A network's class follows from its output's activation. An estimator or a function answers with
+labels, which are right if they equal y. It may give a score instead only if y is a sign, such as
+±1, and then the score's sign is the class. Anything else is refused, probabilities included.
+"""
 
 from copy import deepcopy
 from typing import Any
@@ -12,6 +17,7 @@ from growlib.checks import Array, Indices, Mask
 from growlib.network import Network
 from growlib.training.objective import check_classes
 
+LABELS = "make it return the labels of y, as by p >= 0.5 or p.argmax(axis=1) for probabilities"
 REGRESSION = "for a regression, use certificates.interval"
 
 
@@ -36,7 +42,7 @@ def sample(X: Any, y: Any) -> tuple[Any, Any, int]:
 
 
 def table(name: str, values: Any) -> Any:
-    """Frames and sparse matrices stay as they are, since a pipeline may need them so."""
+    """The values as an array; or as the frame or sparse matrix that a pipeline may need."""
     if sparse.issparse(values):
         return values.tocsr()
     if not hasattr(values, "iloc"):
@@ -76,23 +82,17 @@ def mistakes(predictor: Any, X: Any, y: Any) -> tuple[Mask, Array]:
             f"the predictor answers {said[0].tolist()} where y has {y[0].tolist()}; "
             "make both words, or both numbers"
         )
-    if not _words(y):
-        if said.shape[1] > 1 and y.shape[1] == 1:  # a score for each of the classes 0, 1, ...
-            return _mistakes_of_scores(said, _one_hot(y, np.arange(said.shape[1])), True)
-        if said.shape != y.shape:
-            raise ValueError(f"the predictor gave shape {said.shape}, but y has shape {y.shape}")
-        zero_or_one = np.isin(y, (0, 1)).all()
-        if zero_or_one and y.shape[1] > 1 and (y.sum(axis=1) == 1).all() and not _whole(said):
-            return _mistakes_of_scores(said, y, True)
-        if zero_or_one and not _whole(said) and said.min() >= 0 and said.max() <= 1:
-            return _mistakes_of_scores(said - 0.5, y, False)
-        if _signs(y) and not (_whole(y) and _whole(said)):
-            return _mistakes_of_scores(said, y, False)
-        if not (_whole(y) and _whole(said)):
+    if said.shape != y.shape:
+        raise ValueError(f"the predictor gave shape {said.shape}, but y has {y.shape}; {LABELS}")
+    if not _words(y) and not (_whole(said) and _whole(y)):
+        # Where y is all 1, it may be coded as 0 or 1, and the answers may be probabilities.
+        ambiguous = (y == 1).all() and said.min() >= 0 and said.max() <= 1
+        if ambiguous or not _signs(y):
             raise ValueError(
                 f"the predictor answers {said[0].tolist()} where y has {y[0].tolist()}, which are "
-                f"not both classes; make it return the labels of y, or, {REGRESSION}"
+                f"not both classes; {LABELS}, or, {REGRESSION}"
             )
+        return _mistakes_of_scores(said, y, False)
     differ = (said != y).any(axis=1)
     if y.shape[1] == 1 and hasattr(predictor, "predict_proba") and hasattr(predictor, "classes_"):
         return differ, (predictor.predict_proba(X.copy()) * _one_hot(y, predictor.classes_)).sum(1)
@@ -102,18 +102,26 @@ def mistakes(predictor: Any, X: Any, y: Any) -> tuple[Mask, Array]:
 def targets(network: Network, y: NDArray[Any]) -> tuple[Array, bool]:
     """y with a column for each output, and whether they are the rival classes of a softmax.
 
-    A label that the network has no output for becomes a row of NaN, which is always a mistake.
+    If the network has `labels` of the same kind as y, words or numbers, then y holds labels. One
+    that it lacks becomes a row of NaN, which is always a mistake. Otherwise y is coded as the
+    output is.
     """
     output, k = network.layers[-1].activation, network.n_outputs
     rivals, labels = output == "softmax", network.labels or ()
-    named = y.shape[1] == 1 and (rivals or k == 1) and bool(labels)
-    if named and not _words(y):  # numbers may be the output's own code, and not its labels
-        known = _one_hot(y, labels).any(axis=1)
-        own = np.isin(y, (0, 1)).all() if output == "logistic" else not rivals and _signs(y)
-        named = known.all() or (known.any() and not own)
-    if named:
+    if (
+        labels
+        and isinstance(labels[0], str) == _words(y)
+        and y.shape[1] == 1
+        and (rivals or k == 1)
+    ):
         hot = _one_hot(y, labels)
-        return np.where(hot.any(axis=1, keepdims=True), hot[:, -k:], np.nan), rivals
+        known = hot.any(axis=1, keepdims=True)
+        if not (known.all() or rivals or _words(y)) and _is_coded_for(output, y):
+            raise ValueError(
+                f"y is coded as a {output} output is, but the network's labels are {labels}; "
+                "give y as those labels"
+            )
+        return np.where(known, hot[:, -k:], np.nan), rivals
     if _words(y):
         raise ValueError(
             f"y must hold real numbers, but has {y[0].tolist()}, and the network has no labels; "
@@ -127,7 +135,7 @@ def targets(network: Network, y: NDArray[Any]) -> tuple[Array, bool]:
 
 
 def refuse_regression(predictor: Any, y: Any) -> None:
-    """The sign of a linear output may be a class, but not if y is a quantity."""
+    """Raise ValueError if a linear output is given a quantity, whose sign is no class."""
     linear = isinstance(predictor, Network) and predictor.layers[-1].activation == "linear"
     if linear and not _words(y := columns("y", y)) and not _signs(y):
         raise ValueError(
@@ -158,7 +166,7 @@ def differences(old: Any, new: Any, X: Any) -> Mask:
 
 
 def wrong(z: Array, y: Array, rivals: bool) -> Mask:
-    """For scores z, (..., examples, outputs): the largest of rivals wins, or else the sign."""
+    """The mistakes of scores z, (..., examples, outputs): by argmax if `rivals`, or by sign."""
     if rivals:
         return np.asarray(y[np.arange(len(y)), z.argmax(axis=-1)] != 1)
     return np.asarray((((z >= 0) != (y > 0)) | np.isnan(y)).any(axis=-1))
@@ -209,6 +217,10 @@ def columns(name: str, values: Any) -> NDArray[Any]:
 
 def _one_hot(y: NDArray[Any], classes: Any) -> Array:
     return np.asarray(y.astype(object) == np.array(classes, dtype=object), dtype=float)
+
+
+def _is_coded_for(output: str, y: Array) -> bool:
+    return bool(np.isin(y, (0, 1)).all()) if output == "logistic" else _signs(y)
 
 
 def _words(values: NDArray[Any]) -> bool:

@@ -133,13 +133,28 @@ def test_every_way_to_say_a_class_counts_the_same_mistakes(rng):
         (softmax, high),
         (lambda X: tanh(X), 0.9 * y),
         (lambda X: np.sign(tanh(X)), 0.9 * y),
-        (lambda X: logistic(X), y > 0),
-        (lambda X: softmax(X), high),
-        (lambda X: softmax(X), np.eye(2)[high]),
+        (lambda X: logistic(X) >= 0.5, y > 0),
+        (lambda X: softmax(X).argmax(axis=1), high),
+        (lambda X: softmax(X).round(), np.eye(2)[high]),
         (lambda X: 3 + 4 * (X >= 0.3), 3 + 4 * high),
     ]:
         assert held_out(predictor, x, labels).empirical_risk == k / 100
     unknown = held_out(replace(tanh, labels=("low", "mid")), x, WORDS[2 * high])
+    assert unknown.empirical_risk == high.mean()
+
+
+def test_answers_that_could_be_read_in_two_ways_are_refused(rng):
+    x, y = line(rng)
+    high = (y > 0).astype(int)
+    for predictor, labels, message in [
+        (special.expit, high, "p >= 0.5"),
+        (special.expit, np.ones(100), "p >= 0.5"),  # as scores, every one would be right
+        (lambda X: np.column_stack([-X, X]), high, "argmax"),
+        (replace(threshold(0, "logistic"), labels=(1, 2)), high, "give y as those labels"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            held_out(predictor, x, labels)
+    unknown = held_out(replace(threshold(0, "logistic"), labels=(1, 2)), x, 1 + 2 * high)
     assert unknown.empirical_risk == high.mean()
 
 

@@ -312,7 +312,6 @@ def test_a_predictor_is_checked_however_it_is_wrapped():
 
     for predictor in [
         model.predict,
-        model.predict_proba,
         search.predict,
         lambda X: model.predict(X),
         lambda X, own=network: own(X) > 0,
