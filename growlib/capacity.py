@@ -95,7 +95,7 @@ def measure(
     beta = checks.positive("beta", beta)
     if not (live := live_layers(network)):
         raise ValueError("network has nothing trainable; grow it or unfreeze it first")
-    shapes = {i: _shape(network, i, clip) for i in live}
+    shapes = {i: _range_and_slope(network, i, clip) for i in live}
     input_limit = checks.positive("input_limit", input_limit)
     slopes = {i: slope for i, (_, _, slope) in shapes.items()}
     # For each layer's matrix: how large each entry can be.
@@ -194,7 +194,7 @@ def _sensitivity(
     return float(G[len(network.layers)].mean())
 
 
-def _shape(network: Network, i: int, clip: float | None) -> tuple[float, float, float]:
+def _range_and_slope(network: Network, i: int, clip: float | None) -> tuple[float, float, float]:
     """The ends of a live layer's range, and its steepest slope."""
     layer = network.layers[i]
     if layer.kind == "quasi-linear" and layer.activation in SQUASHING:

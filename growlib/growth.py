@@ -14,6 +14,7 @@ from growlib import checks
 from growlib.checks import Array, Mask, Seed
 from growlib.network import Architecture, Layer, Network
 from growlib.network.builders import random_matrix
+from growlib.network.provenance import after_growth
 
 __all__ = ["grow_breadth", "grow_depth", "grow_naive_depth"]
 
@@ -38,7 +39,7 @@ def grow_breadth(
     linear nor softmax, or else to tanh; `kind` is never inherited.
     """
     checks.instance("network", network, Network)
-    layer = Layer(units, (0,), _or_inherited(activation, kind, network), kind)
+    layer = Layer(units, (0,), _new_activation(activation, kind, network), kind)
     return _attach_at_random(network, layer, bool(free_bias), scale, outgoing_scale, rng)
 
 
@@ -62,7 +63,9 @@ def grow_depth(
     The other options are those of `grow_breadth`.
     """
     checks.instance("network", network, Network)
-    layer = Layer(units, network.layers[-1].sources, _or_inherited(activation, kind, network), kind)
+    layer = Layer(
+        units, network.layers[-1].sources, _new_activation(activation, kind, network), kind
+    )
     # No training can move the bias of a step output, whose weights are set by hand.
     not_pruned = (network.biases[-1] != 0) | (network.layers[-1].activation == "step")
     freed = not_pruned if free_bias is None else bool(free_bias)
@@ -100,19 +103,18 @@ def attach(
             "put a quasi-linear layer on top first, with grow_naive_depth"
         )
 
-    def spliced(old: NDArray[Any], incoming: ArrayLike, outgoing: ArrayLike) -> NDArray[Any]:
+    def spliced(old: NDArray[Any], for_layer: ArrayLike, for_output: ArrayLike) -> NDArray[Any]:
         *kept, last = network.architecture.split(old)
-        return np.concatenate([*kept, incoming, np.hstack([last, outgoing])], axis=None)
+        new, links = np.full(incoming.shape, for_layer), np.full(outgoing.shape, for_output)
+        return np.concatenate([*kept, new, np.hstack([last, links])], axis=None)
 
     output = replace(output, sources=(*output.sources, len(hidden) + 1))
-    masks = np.full(incoming.shape, free), np.full(outgoing.shape, True)
-    unfitted = np.full(incoming.shape, False), np.full(outgoing.shape, False)
     return replace(
         network,
         architecture=Architecture(network.n_inputs, (*hidden, layer, output)),
         parameters=spliced(network.parameters, incoming, outgoing),
-        trainable=spliced(network.trainable, *masks),
-        seen=tuple(replace(s, fitted=spliced(s.fitted, *unfitted)) for s in network.seen),
+        trainable=spliced(network.trainable, free, True),
+        seen=after_growth(network.seen, lambda mask: spliced(mask, False, False)),
     )
 
 
@@ -123,7 +125,7 @@ def stack(network: Network, output: Layer, matrix: Array, free: Mask | bool = Tr
         architecture=Architecture(network.n_inputs, (*network.layers, output)),
         parameters=np.append(network.parameters, matrix),
         trainable=np.append(network.trainable, np.full(matrix.shape, free)),
-        seen=tuple(replace(s, fitted=np.pad(s.fitted, (0, matrix.size))) for s in network.seen),
+        seen=after_growth(network.seen, lambda mask: np.pad(mask, (0, matrix.size))),
     )
 
 
@@ -148,7 +150,7 @@ def _attach_at_random(
     return attach(network.with_trainable(trainable), layer, incoming, outgoing)
 
 
-def _or_inherited(activation: str | None, kind: str, network: Network) -> str:
+def _new_activation(activation: str | None, kind: str, network: Network) -> str:
     """Linear sums would add nothing that bends, and a softmax is not a unit by itself."""
     if activation is not None:
         return activation

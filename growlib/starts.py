@@ -35,7 +35,7 @@ def gradmax(
     With XᵀG/n = U S Vᵀ, it sets A = 0 and Ω = scale · Vᵀ.
     """
     X, y = _checked(network, X, y, units, loss)
-    _, G = _loss_and_pull(network, X, y, loss)
+    _, G = _loss_and_descent(network, X, y, loss)
     Vt = linalg.svd(with_ones(X).T @ G / len(X), full_matrices=False)[2]
     A = np.zeros((1 + X.shape[1], units))
     return _grown(network, A, checks.non_negative("scale", scale) * Vt[:units]).fitted_to(X)
@@ -57,7 +57,7 @@ def tiny(
     layer first: only then is the loss sure to fall, at the rate Σ s² in γ.
     """
     X, y = _checked(network, X, y, units, loss)
-    _, G = _loss_and_pull(network, X, y, loss)
+    _, G = _loss_and_descent(network, X, y, loss)
     signals = [X, *network.hidden(X)]
     H = with_ones(np.hstack([signals[source] for source in network.layers[-1].sources]))
     G = G - H @ np.linalg.lstsq(H, G, rcond=None)[0]
@@ -75,7 +75,7 @@ def tiny(
     if amplitude is not None:
         return grown(checks.non_negative("amplitude", amplitude)).fitted_to(X)
     search = optimize.minimize_scalar(
-        lambda power: _loss_and_pull(grown(10**power), X, y, loss)[0],
+        lambda power: _loss_and_descent(grown(10**power), X, y, loss)[0],
         bounds=(-6, 3),
         method="bounded",
     )
@@ -95,7 +95,7 @@ def _checked(
     return problem.X, problem.y
 
 
-def _loss_and_pull(network: Network, X: Array, y: Array, loss: str) -> tuple[float, Array]:
+def _loss_and_descent(network: Network, X: Array, y: Array, loss: str) -> tuple[float, Array]:
     """The mean loss, and G."""
     losses, gradient = by_sample(loss, network.preactivation(X), y, network.layers[-1].activation)
     return float(losses.mean()), -gradient

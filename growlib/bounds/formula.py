@@ -63,7 +63,7 @@ class Formula:
         # Exact powers can take for ever. SymPy's floats are quick, and cannot overflow.
         values = {symbol: value.evalf(DIGITS) for symbol, value in values.items()}
         number = self.expression.xreplace(values).evalf(DIGITS)
-        return self._read(number, sympy.sympify(self.trivial).xreplace(values))
+        return self._as_value(number, sympy.sympify(self.trivial).xreplace(values))
 
     def sweep(self, **arguments: Any) -> Array:
         """Evaluate over arrays, which broadcast together, and return bare floats for a plot."""
@@ -81,7 +81,7 @@ class Formula:
 
         result = np.full(np.broadcast_shapes(*shapes.values()), np.nan)
         if self.kind != "count" and arrays and all(a.dtype.kind in "iuf" for a in arrays):
-            self._fill_quickly(result, values, swept)
+            self._fill_by_numpy(result, values, swept)
         # What floats could not settle goes the exact way, which also names a broken condition.
         for index in map(tuple, np.argwhere(~np.isfinite(result))):
             result[index] = self(**arguments | {k: array[index] for k, array in swept.items()})
@@ -114,7 +114,7 @@ class Formula:
             condition.check(values, self.name)
         return values
 
-    def _fill_quickly(self, result: Array, values: Any, swept: Mapping[str, Any]) -> None:
+    def _fill_by_numpy(self, result: Array, values: Any, swept: Mapping[str, Any]) -> None:
         """Evaluate by NumPy, wherever the conditions hold."""
         values = {symbol: value.evalf(DIGITS) for symbol, value in values.items()}
         arrays = [array.astype(float) for array in swept.values()]
@@ -130,7 +130,7 @@ class Formula:
             function = compiled(sympy.expand_log(self.expression, force=True))
             result[sound] = function(*(array[sound] for array in arrays))
 
-    def _read(self, number: Any, trivial: Any) -> Value:
+    def _as_value(self, number: Any, trivial: Any) -> Value:
         if number >= trivial * (1 - 5e-7):  # anything that would be displayed as the trivial value
             return Value(number, "vacuous", vacuous=True)
         if self.kind == "sample size" and number < 1e15:

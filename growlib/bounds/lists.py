@@ -27,14 +27,14 @@ class ListFormula(Formula):
         return sorted({symbol.name.partition("_")[0] for symbol in self.expression.free_symbols})
 
     def __call__(self, **arguments: Any) -> Any:
-        formula, entries = self._spelt_out(arguments)
+        formula, entries = self._expanded(arguments)
         return formula(**entries)
 
     def sweep(self, **arguments: Any) -> Array:
-        formula, entries = self._spelt_out(arguments)
+        formula, entries = self._expanded(arguments)
         return formula.sweep(**entries)
 
-    def _spelt_out(self, arguments: Mapping[str, Any]) -> tuple[Formula, dict[str, Any]]:
+    def _expanded(self, arguments: Mapping[str, Any]) -> tuple[Formula, dict[str, Any]]:
         """An ordinary formula, with a symbol for each entry; and the arguments that it takes."""
         entries, n = self._complete(arguments), 0
         symbols, values = {}, {}

@@ -19,7 +19,7 @@ from growlib.network import Network, from_weights
 # Here y holds the target's values on the sample, and h those of the network so far.
 
 
-CAUTION = 10.0
+WEIGHT_PENALTY = 10.0
 
 
 class Step(NamedTuple):
@@ -42,12 +42,17 @@ class Step(NamedTuple):
 
 
 def sampled(
-    y: Array, q: float, mixture: Dictionary, output: Array, picky: bool, rng: np.random.Generator
+    y: Array,
+    q: float,
+    mixture: Dictionary,
+    output: Array,
+    above_average: bool,
+    rng: np.random.Generator,
 ) -> Iterator[Step]:
     """h ← (1 − 1/n)h + g/n, for a draw g from the mixture with this output bias and weights.
 
     With Q = Σ abs(weights), the draw is ±Q times unit j with probability abs(weights[j])/Q.
-    If `picky`, it is conditioned on doing at least as well as the average draw.
+    If `above_average`, it is conditioned on doing at least as well as the average draw.
     """
     bias, weights = output[0], output[1:]
     Q = np.abs(weights).sum()
@@ -56,7 +61,7 @@ def sampled(
     y, h = y - bias, np.zeros_like(y)
     for n in count(1):
         keep, odds = 1 - 1 / n, chances
-        if picky:
+        if above_average:
             errors = mixture.errors(y - keep * h, signed / n, q)
             # The least error is never above the average, unless by rounding.
             average = max(np.sqrt(chances @ errors**2), errors[chances > 0].min())
@@ -93,27 +98,30 @@ def relaxed(y: Array, q: float, units: Dictionary | Search, bound: float) -> Ite
 def orthogonal(y: Array, units: Dictionary | Search) -> Iterator[Step]:
     """h is the least-squares fit by a constant and the units so far, kept by Gram–Schmidt.
 
-    Row i of `basis` is Σ_j recipes[i, j]·σ_j, where σ_0 = 1. A candidate is scored by its part
+    Row i of `basis` is Σ_j coefficients[i, j]·σ_j, where σ_0 = 1. A candidate is scored by its part
     outside their span, which is all that it can add once every weight is refitted.
     """
-    basis, recipes = np.full((1, len(y)), len(y) ** -0.5), np.full((1, 1), len(y) ** -0.5)
+    basis, coefficients = np.full((1, len(y)), len(y) ** -0.5), np.full((1, 1), len(y) ** -0.5)
     residual, bias = y - y.mean(), float(y.mean())
     for n in count(1):
         damping = 0.0
         if isinstance(units, Search):
             # A free search can find a unit that fits a few points by a huge weight, and is wild
-            # between them. So a weight c must earn CAUTION·c² times an average point's error.
-            damping = CAUTION * float(np.mean(residual**2)) / len(y)
+            # between them. So a weight c costs a multiple of c² times an average point's error.
+            damping = WEIGHT_PENALTY * float(np.mean(residual**2)) / len(y)
         best = units.best(Line(residual, 2, -np.inf, np.inf, basis=basis, damping=damping))
-        recipes = np.pad(recipes, [(0, 0), (0, 1)])
-        v, recipe, change = best.values, np.append(np.zeros(n), 1.0), np.zeros(n + 1)
+        coefficients = np.pad(coefficients, [(0, 0), (0, 1)])
+        v, coefficient, change = best.values, np.append(np.zeros(n), 1.0), np.zeros(n + 1)
         for _ in range(2):  # the second pass removes the rounding of the first
-            shadow = basis @ v
-            v, recipe = v - shadow @ basis, recipe - shadow @ recipes
+            projection = basis @ v
+            v, coefficient = v - projection @ basis, coefficient - projection @ coefficients
         if (length := np.linalg.norm(v)) > IN_THE_SPAN * np.linalg.norm(best.values):
-            basis, recipes = np.vstack([basis, v / length]), np.vstack([recipes, recipe / length])
+            basis, coefficients = (
+                np.vstack([basis, v / length]),
+                np.vstack([coefficients, coefficient / length]),
+            )
             share = basis[-1] @ residual
-            residual, change = residual - share * basis[-1], share * recipes[-1]
+            residual, change = residual - share * basis[-1], share * coefficients[-1]
         bias += change[0]
         yield Step(best.unit, 1.0, change[1:], float(norm(residual, 2)), bias)
 
@@ -180,7 +188,7 @@ def assemble(steps: Sequence[Step], activation: str) -> Network:
 DEFAULT_BOUND = 4.0  # times the largest abs(y)
 MIXTURE_UNITS = 256
 # A steep unit gains more now, but leaves a rough residual that later refits cannot remove.
-GENTLENESS = 0.25
+STEEPNESS_PENALTY = 0.25
 
 
 def approximate(
@@ -257,8 +265,8 @@ def approximate(
     targets, bound = targets / scale, DEFAULT_BOUND if bound is None else bound / scale
     source: Dictionary | Search
     if dictionary is None:
-        gentleness = GENTLENESS if scheme == "orthogonal" else 0.0
-        source = Search(inputs, activation, candidates, starts, gentleness, generator)
+        penalty = STEEPNESS_PENALTY if scheme == "orthogonal" else 0.0
+        source = Search(inputs, activation, candidates, starts, penalty, generator)
     else:
         source = arguments.hidden_units("dictionary", dictionary, inputs)
         activation = dictionary.layers[0].activation

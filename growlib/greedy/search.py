@@ -97,10 +97,10 @@ class Line:
             error = float(np.sqrt(residual @ residual / m + self.damping * c * c))
             return error, residual * (-c * self.gain / (m * error + TINY))
         [c] = self._bracket(v[None])
-        [error], pull, _ = self._expand(self.target - c * v)
+        [error], pull, _ = self._derivatives(self.target - c * v)
         return error, -c * self.gain * pull
 
-    def _expand(self, residual: Array) -> tuple[Array, Array, Array]:
+    def _derivatives(self, residual: Array) -> tuple[Array, Array, Array]:
         """The error; its gradient; and the curvatures by which Newton's method divides that."""
         q, sizes = self.q, np.abs(residual)
         largest = sizes.max(axis=-1, keepdims=True) + TINY
@@ -114,7 +114,7 @@ class Line:
     @cached_property
     def _at_zero(self) -> tuple[Array, float, Array]:
         """The gradient at c = 0, the largest curvature there, and the others as shares of it."""
-        _, pull, bend = self._expand(self.target)
+        _, pull, bend = self._derivatives(self.target)
         return pull, bend.max(), bend / bend.max()
 
     def _newton(self, v: Array) -> tuple[Array, Array]:
@@ -133,12 +133,12 @@ class Line:
         c, rows, best = np.zeros(len(v)), np.arange(len(v)), np.inf
         for turn in range(MAX_ROUNDS):
             c[rows] = trial
-            errors, pull, bend = self._expand(self.target - trial[:, None] * v)
+            errors, pull, bend = self._derivatives(self.target - trial[:, None] * v)
             error, slope = errors[:, 0], np.vecdot(pull, v)
             below, above = np.where(slope > 0, trial, below), np.where(slope > 0, above, trial)
             # The error is convex in c, so it cannot fall by more than its tangent does.
-            hope, best = np.abs(slope) * (above - below), min(best, error.min())
-            alive = (hope > PRECISION * error) & (error - hope < best)
+            possible_gain, best = np.abs(slope) * (above - below), min(best, error.min())
+            alive = (possible_gain > PRECISION * error) & (error - possible_gain < best)
             if not alive.any():
                 break
             newton = trial + slope / (np.vecdot(bend * v, v) + TINY)
@@ -213,7 +213,7 @@ MAX_EVALUATIONS = 40
 class Search:
     """It works on standardised inputs, so their origin and scale do not matter.
 
-    A unit's benefit is the fall in the error, times a discount (1 + ‖w‖²)^(−gentleness).
+    A unit's benefit is the fall in the error, times a discount (1 + ‖w‖²)^(−steepness_penalty).
     """
 
     def __init__(
@@ -222,11 +222,11 @@ class Search:
         activation: str,
         candidates: int,
         starts: int,
-        gentleness: float,
+        steepness_penalty: float,
         rng: np.random.Generator,
     ) -> None:
         self.activation, self.rng = FOR_TRAINING[activation], rng
-        self.candidates, self.starts, self.gentleness = candidates, starts, gentleness
+        self.candidates, self.starts, self.steepness_penalty = candidates, starts, steepness_penalty
         self.signs = (1.0,) if activation == "tanh" else (1.0, -1.0)  # −tanh is another tanh
         self.scaling = Scaling(X)
         self.inputs = np.vstack([np.ones(len(X)), self.scaling.standardised.T])
@@ -258,7 +258,7 @@ class Search:
         return z
 
     def _discount(self, units: Array) -> Array:
-        discount: Array = (1 + np.vecdot(units[..., 1:], units[..., 1:])) ** -self.gentleness
+        discount: Array = (1 + np.vecdot(units[..., 1:], units[..., 1:])) ** -self.steepness_penalty
         return discount
 
     def _pool(self) -> Array:
@@ -297,8 +297,8 @@ class Search:
             error, by_value = line.error_and_gradient(values)
             self.activation.backward(values, by_value)
             gradient = self.inputs @ by_value
-            if self.gentleness:
-                gradient[1:] += (before - error) * 2 * self.gentleness / (1 + w @ w) * w
+            if self.steepness_penalty:
+                gradient[1:] += (before - error) * 2 * self.steepness_penalty / (1 + w @ w) * w
                 weight *= self._discount(unit)
             return (error - before) * weight, gradient * (weight * size)
 

@@ -13,7 +13,7 @@ from growlib.checks import Array, Mask
 from growlib.features import Origin, origin_of
 from growlib.network.architecture import Architecture, Layer
 from growlib.network.propagation import Propagation
-from growlib.network.provenance import Seen, fingerprint, merged
+from growlib.network.provenance import Seen, after_fitting, after_shaping, merged
 from growlib.network.units import ACTIVATIONS
 from growlib.tables import Table
 
@@ -120,25 +120,20 @@ class Network:
         They then depend on all that it saw before, too, and on all that any network among the
         `sources` saw. Call it if you set parameters from a sample with code of your own.
         """
-        mask = self.trainable
-        seen = [replace(old, fitted=old.fitted | mask) for old in self.seen]
-        for source in sources:
-            if isinstance(source, Network):
-                seen += [replace(old, fitted=mask, shaper="") for old in source.seen]
-        return replace(self, seen=(*seen, *(fingerprint(self.read(X), mask) for X in samples)))
+        inherited = [seen for s in sources if isinstance(s, Network) for seen in s.seen]
+        seen = after_fitting(self.seen, inherited, map(self.read, samples), self.trainable)
+        return replace(self, seen=seen)
 
     def shaped_by(self, X: ArrayLike, method: str, *sources: "Network") -> "Network":
         """The same network, which remembers that `method` chose more than its trainable values.
 
         The choice depended on the inputs X, and on all that it and the `sources` saw before.
         """
-        everything = np.ones(self.n_parameters, dtype=bool)
-        seen = [old for network in (self, *sources) for old in network.seen]
-        seen = [replace(old, fitted=everything, shaper=old.shaper or method) for old in seen]
-        return replace(self, seen=(*seen, fingerprint(self.read(X), everything, method)))
+        earlier = [seen for network in (self, *sources) for seen in network.seen]
+        return replace(self, seen=after_shaping(earlier, self.read(X), method, self.n_parameters))
 
     def read(self, X: ArrayLike) -> Array:
-        """X as an (n, n_inputs) array, unless it can be seen to be what the network never read."""
+        """X as an (n, n_inputs) array. It refuses other columns, or another encoder's features."""
         if self.reads:
             self.reads.check(X)
         if self.columns and (names := checks.column_names(X)):
@@ -201,7 +196,7 @@ class Network:
 
 
 def _names(field: str, names: Any, count: int) -> tuple[Any, ...] | None:
-    """As plain Python values, which a saved model can hold."""
+    """The names as plain Python values, which a saved model can hold."""
     if names is None:
         return None
     plain = tuple(name.item() if isinstance(name, np.generic) else name for name in names)

@@ -10,7 +10,7 @@ import numpy as np
 
 from growlib.checks import Array, Mask
 from growlib.network.architecture import Architecture
-from growlib.network.units import ACTIVATIONS, KINDS, SLOPES, Activation
+from growlib.network.units import ACTIVATIONS, KINDS, Activation
 
 
 class Propagation:
@@ -70,9 +70,9 @@ class Propagation:
         """
         masks, end = self.architecture.split(mask), out.shape[1]
         for i, delta in self.sweep_back(matrices, layers, error):
-            slopes, counts = SLOPES[self.architecture.layers[i].kind], masks[i].sum(1).tolist()
+            kind, counts = KINDS[self.architecture.layers[i].kind], masks[i].sum(1).tolist()
             for unit in np.flatnonzero(counts)[::-1]:
-                rows = slopes(matrices[i][:, unit], self.inputs[i])
+                rows = kind.slopes(matrices[i][:, unit], self.inputs[i])
                 if counts[unit] < rows.shape[1]:
                     rows = rows[:, masks[i][unit]]
                 np.multiply(rows, delta[:, unit, None], out=out[:, end - counts[unit] : end])

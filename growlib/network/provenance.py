@@ -5,7 +5,7 @@ are never stored, since whoever could guess a row could then confirm it. A file 
 one digest of each whole sample.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from growlib.checks import Mask
+from growlib.checks import Array, Mask
 from growlib.rows import cells, match_chances, originals, row_hashes, too_many
 
 MAX_SAMPLES = 16  # beyond this, the oldest are merged
@@ -64,6 +64,33 @@ def fingerprint(X: Any, fitted: Mask, shaper: str = "") -> Seen:
     """The record of a sample."""
     hashes = row_hashes(X)
     return Seen(len(hashes), digest(int(hashes.sum())), keys_of(hashes), fitted, shaper)
+
+
+def after_fitting(
+    own: Iterable[Seen], inherited: Iterable[Seen], samples: Iterable[Array], trainable: Mask
+) -> tuple[Seen, ...]:
+    """A network's records, once its trainable values depend on all of these."""
+    return (
+        *(replace(seen, fitted=seen.fitted | trainable) for seen in own),
+        *(replace(seen, fitted=trainable, shaper="") for seen in inherited),
+        *(fingerprint(X, trainable) for X in samples),
+    )
+
+
+def after_shaping(
+    earlier: Iterable[Seen], X: Array, method: str, n_parameters: int
+) -> tuple[Seen, ...]:
+    """A network's records, once `method` has chosen its shape from X and the earlier samples."""
+    everything = np.ones(n_parameters, dtype=bool)
+    return (
+        *(replace(seen, fitted=everything, shaper=seen.shaper or method) for seen in earlier),
+        fingerprint(X, everything, method),
+    )
+
+
+def after_growth(records: Iterable[Seen], extend: Callable[[Mask], Mask]) -> tuple[Seen, ...]:
+    """A grown network's records. `extend` gives a mask a False for each new parameter."""
+    return tuple(replace(seen, fitted=extend(seen.fitted)) for seen in records)
 
 
 def digest(total: object) -> str:

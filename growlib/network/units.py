@@ -89,17 +89,17 @@ class Kind(NamedTuple):
     forward: Callable[[Array, Array, Array], None]
     weight_gradient: Callable[[Array, Array, Array, Array], None]
     input_gradient: Callable[[Array, Array, Array, slice, Array], None]
+    slopes: Callable[[Array, Array], Array]
 
 
 KINDS = {
-    "quasi-linear": Kind(quasi_linear, quasi_linear_weights, quasi_linear_inputs),
-    "radial-basis": Kind(radial_basis, radial_basis_weights, radial_basis_inputs),
-    "product": Kind(product, product_weights, product_inputs),
-}
-SLOPES = {
-    "quasi-linear": quasi_linear_slopes,
-    "radial-basis": radial_basis_slopes,
-    "product": product_slopes,
+    "quasi-linear": Kind(
+        quasi_linear, quasi_linear_weights, quasi_linear_inputs, quasi_linear_slopes
+    ),
+    "radial-basis": Kind(
+        radial_basis, radial_basis_weights, radial_basis_inputs, radial_basis_slopes
+    ),
+    "product": Kind(product, product_weights, product_inputs, product_slopes),
 }
 
 

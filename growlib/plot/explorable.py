@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Callable, Iterable
 from html import escape
 from io import BytesIO
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -105,7 +106,7 @@ def explore(
     `label` names the slider, and `alt` describes the picture to someone who cannot see it.
     `start` is the position of the value shown first, which is also the one shown in print.
     """
-    values = [value for _, value in zip(range(MAX_FRAMES + 1), values, strict=False)]
+    values = list(islice(values, MAX_FRAMES + 1))
     if not 2 <= len(values) <= MAX_FRAMES:
         found = len(values) if len(values) < 2 else "more"
         raise ValueError(f"values must have 2 to {MAX_FRAMES} entries, found {found}")

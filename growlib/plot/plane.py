@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from growlib import checks, tasks
 from growlib.checks import Array
 from growlib.network import Network
-from growlib.plot.style import BLUE, GREY, INK, ORANGE, PALE_BLUE, PALE_ORANGE, SIGNED, or_new
+from growlib.plot.style import BLUE, GREY, INK, ORANGE, PALE_BLUE, PALE_ORANGE, SIGNED, axes_or_new
 from growlib.regions import Cell
 
 POINTS = 301
@@ -23,7 +23,7 @@ def square(ax: Axes | None = None, limit: float | None = None) -> Axes:
 
     By default that is ±1, and axes that already show the plane keep their limits.
     """
-    ax = or_new(ax, 3.8, 3.6)
+    ax = axes_or_new(ax, 3.8, 3.6)
     if limit is None and ax.get_xlabel() == "$x_0$":
         return ax
     limit = limit or 1.0

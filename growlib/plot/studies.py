@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array
-from growlib.plot.style import BLUE, GREY, INK, ORANGE, WIDTH, or_new, plain
+from growlib.plot.style import BLUE, GREY, INK, ORANGE, WIDTH, axes_or_new, escape_dollars
 from growlib.study import Study
 
 QUARTILES = [0.25, 0.5, 0.75]
@@ -30,7 +30,7 @@ def scores(
     `marks` puts a diamond on some methods' rows, for instance at a published figure.
     """
     names = list(checks.instance("study", study, Study).scores)
-    ax = or_new(ax, WIDTH, 0.8 + 0.5 * len(names))
+    ax = axes_or_new(ax, WIDTH, 0.8 + 0.5 * len(names))
     labels = []
     for row, name in enumerate(names):
         values = study.scores[name]
@@ -43,7 +43,7 @@ def scores(
             ax.barh(row, upper - lower, 0.62, lower, fill=False, edgecolor=INK, linewidth=0.8)
         ax.plot([median, median], [row - 0.31, row + 0.31], color=INK, linewidth=2.5)
         diverged = len(values) - len(shown)
-        labels.append(plain(name) + (f"\n({diverged} diverged)" if diverged else ""))
+        labels.append(escape_dollars(name) + (f"\n({diverged} diverged)" if diverged else ""))
     for name, value in (marks or {}).items():
         row = checks.choice("method", name, {name: row for row, name in enumerate(names)})
         ax.scatter(value, row, s=80, marker="D", color=ORANGE, edgecolor="white", zorder=4)
@@ -68,7 +68,7 @@ def paired(
     pairs[~finite] = high + (high - low or 1) / 10
     x, y = pairs
     both = finite.all(axis=0)
-    ax = or_new(ax, 3.8, 3.6)
+    ax = axes_or_new(ax, 3.8, 3.6)
     ax.scatter(x[both], y[both], s=14, color=BLUE, linewidths=0)
     ax.scatter(x[~both], y[~both], s=24, color=ORANGE, marker="x")
     ends = [pairs.min(), pairs.max()]
@@ -76,7 +76,7 @@ def paired(
     if log:
         _logarithmic(ax, "x", pairs)
         _logarithmic(ax, "y", pairs)
-    ax.set(xlabel=plain(baseline), ylabel=plain(name), box_aspect=1)
+    ax.set(xlabel=escape_dollars(baseline), ylabel=escape_dollars(name), box_aspect=1)
     return ax
 
 
@@ -85,7 +85,7 @@ def histories(runs: Mapping[str, Sequence[ArrayLike]], ax: Axes | None = None) -
 
     A run that stops early keeps its last loss.
     """
-    ax = or_new(ax, WIDTH, 3.2)
+    ax = axes_or_new(ax, WIDTH, 3.2)
     length = max(np.size(run) for group in runs.values() for run in group)
     for (name, group), style in zip(runs.items(), cycle(DASHES)):
         if any(np.ndim(run) != 1 for run in group):
@@ -103,7 +103,7 @@ def sweep(studies: Mapping[float, Study], ax: Axes | None = None, *, label: str 
     """Each method's median and quartiles, against the setting that differs between studies."""
     if not studies:
         raise ValueError("studies is empty; give a dict from settings to studies")
-    ax, settings = or_new(ax, WIDTH, 3.2), sorted(studies)
+    ax, settings = axes_or_new(ax, WIDTH, 3.2), sorted(studies)
     for name, style in zip(studies[settings[0]].scores, cycle(DASHES)):
         summaries = [studies[setting].summary(name) for setting in settings]
         levels = np.array([(lower, median, upper) for median, (lower, upper), _ in summaries])
@@ -116,7 +116,7 @@ def sweep(studies: Mapping[float, Study], ax: Axes | None = None, *, label: str 
 
 def _band(ax: Axes, x: ArrayLike, levels: Array, name: str, style: str) -> None:
     lower, median, upper = levels
-    [line] = ax.plot(x, median, style, label=plain(name))
+    [line] = ax.plot(x, median, style, label=escape_dollars(name))
     ax.fill_between(x, lower, upper, color=line.get_color(), alpha=0.15, linewidth=0)
 
 

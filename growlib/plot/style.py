@@ -56,12 +56,12 @@ def panels(
     return figure, axes.ravel() if rows * columns > 1 else axes
 
 
-def or_new(ax: Axes | None, width: float, height: float) -> Axes:
+def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
     if ax is None:
         return plt.subplots(figsize=(width, height), layout="constrained")[1]
     return checks.instance("ax", ax, Axes)
 
 
-def plain(name: str) -> str:
+def escape_dollars(name: str) -> str:
     """A user's name for something, which Matplotlib must not read as mathematics."""
     return str(name).replace("$", r"\$")

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from growlib import checks
 from growlib.checks import Array
 from growlib.network import Architecture, Network
-from growlib.plot.style import GREY, INK, ORANGE, or_new
+from growlib.plot.style import GREY, INK, ORANGE, axes_or_new
 
 MAX_PARAMETERS = 20_000
 
@@ -24,7 +24,7 @@ def diagram(network: Network, ax: Axes | None = None, *, legend: bool = True) ->
             f"network has {network.n_parameters} parameters, and a diagram shows at most "
             f"{MAX_PARAMETERS}; use network.summary()"
         )
-    ax = or_new(ax, 5.0, 3.4)
+    ax = axes_or_new(ax, 5.0, 3.4)
     places = _places(network.architecture)
     size = min(110.0, 14_000 / max(network.architecture.widths) ** 2)
     x, y = places[0].T

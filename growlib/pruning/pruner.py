@@ -51,10 +51,10 @@ def brain_surgeon(
     damped: Array = H / (H.diagonal().mean() or 1.0) + damping * np.eye(len(H))
     G = np.linalg.inv(damped).astype(np.float64, copy=False)
     for first in np.argsort(theta**2 / G.diagonal(), kind="stable")[:shortlist]:
-        yield _operate(theta, G, int(first), count)
+        yield _remove_in_turn(theta, G, int(first), count)
 
 
-def _operate(theta: Array, G: Array, q: int, count: int) -> Cut:
+def _remove_in_turn(theta: Array, G: Array, q: int, count: int) -> Cut:
     """Remove parameter q, and then the least salient in turn until `count` have gone.
 
     Once q is fixed, the inverse Hessian of the rest is G − u uᵀ, with u = G e_q / √G_qq.

@@ -70,11 +70,11 @@ def _best_member(
         sample_weight=[weights] * STARTS,
         max_iter=MAX_ITER,
     )
-    members = [_recut(fit.network, X, t, weights) for fit in fits]
+    members = [_with_best_threshold(fit.network, X, t, weights) for fit in fits]
     return min(members, key=lambda member: weights @ (member(X) != t))
 
 
-def _recut(network: Network, X: Array, t: Array, weights: Array) -> Network:
+def _with_best_threshold(network: Network, X: Array, t: Array, weights: Array) -> Network:
     """Make the output a step, and move its threshold to where the weighted error is least."""
     z = network.preactivation(X)
     order = np.argsort(z)

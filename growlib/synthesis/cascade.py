@@ -11,7 +11,7 @@ from growlib.checks import Array, Seed
 from growlib.network import Layer
 from growlib.scaling import with_ones
 from growlib.synthesis.examples import Examples, Synthesis
-from growlib.synthesis.single_units import fit_output, improve, respond, separates
+from growlib.synthesis.single_units import fit_output, separates, train_pool, unit_values
 
 DECAY, STEPS = 1e-3, 40  # for each candidate
 SPANS = {"tanh": 2.0, "logistic": 1.0, "relu": 1.0}  # the range of values that each is allowed
@@ -38,7 +38,7 @@ def cascade_correlation(
     """
     examples, generator = Examples(X, y), checks.generator(rng)
     max_units = checks.count("max_units", max_units, least=0)
-    shares = _share_out(checks.count("pool", pool), activations)
+    shares = _pool_sizes(checks.count("pool", pool), activations)
 
     F, t = with_ones(examples.standardised), examples.t
     layers: list[Layer] = []
@@ -52,12 +52,12 @@ def cascade_correlation(
         layers.append(Layer(1, tuple(range(len(layers) + 1)), activation))
         matrices.append(w)
         scores.append(score)
-        F = np.column_stack([F, respond(w, F, activation)])
+        F = np.column_stack([F, unit_values(w, F, activation)])
     output = Layer(1, tuple(range(len(layers) + 1)), "tanh")
     return examples.finish([*layers, output], [*matrices, v], scores)
 
 
-def shortfall(h: Array, residual: Array, span: float) -> tuple[Array, Array]:
+def covariance_cost(h: Array, residual: Array, span: float) -> tuple[Array, Array]:
     """1 − score for each row of h, and its gradient. A perfect h is a step with the sign of e."""
     e = residual - residual.mean()
     e /= np.abs(e).sum()
@@ -73,13 +73,13 @@ def shortfall(h: Array, residual: Array, span: float) -> tuple[Array, Array]:
 def _best_candidate(
     F: Array, residual: Array, activation: str, size: int, rng: np.random.Generator
 ) -> tuple[float, str, Array]:
-    cost = partial(shortfall, residual=residual, span=SPANS[activation])
-    W = improve(rng.normal(size=(size, F.shape[1])), F, activation, cost, DECAY, STEPS)
-    costs, _ = cost(respond(W, F, activation))
+    cost = partial(covariance_cost, residual=residual, span=SPANS[activation])
+    W = train_pool(rng.normal(size=(size, F.shape[1])), F, activation, cost, DECAY, STEPS)
+    costs, _ = cost(unit_values(W, F, activation))
     return float(1 - costs.min()), activation, W[costs.argmin()]
 
 
-def _share_out(pool: int, activations: str | Sequence[str]) -> list[tuple[str, int]]:
+def _pool_sizes(pool: int, activations: str | Sequence[str]) -> list[tuple[str, int]]:
     """Each activation, with the number of candidates that have it."""
     names = np.ravel(activations).tolist()
     for name in names:

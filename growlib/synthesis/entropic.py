@@ -9,7 +9,7 @@ from growlib.checks import Array, Indices, Seed
 from growlib.network import Layer
 from growlib.scaling import with_ones
 from growlib.synthesis.examples import Examples, Synthesis, labels
-from growlib.synthesis.single_units import fit_output, improve, respond, separates
+from growlib.synthesis.single_units import fit_output, separates, train_pool, unit_values
 
 # --- The entropy of the class given a layer's code, and what one more unit would leave of it.
 #
@@ -25,11 +25,11 @@ def conditional_entropy(y: ArrayLike, codes: ArrayLike) -> float:
     """
     codes = checks.rows("codes", codes)
     y = labels(y, len(codes))
-    cell, pair = numbered(codes), numbered(np.column_stack([codes, y]))
+    cell, pair = row_numbers(codes), row_numbers(np.column_stack([codes, y]))
     return float(np.mean(np.log(np.bincount(cell)[cell] / np.bincount(pair)[pair])))
 
 
-def numbered(codes: Array | Indices) -> Indices:
+def row_numbers(codes: Array | Indices) -> Indices:
     """Number the distinct rows, and give each row its number."""
     return np.unique(codes, axis=0, return_inverse=True)[1]
 
@@ -61,7 +61,7 @@ class Cells:
         """Of all thresholds on z: the least entropy left, the gap that it falls in, and itself."""
         order = np.argsort(z)
         z = z[order]
-        left = _swept(self.cell[order]) - _swept(self.pair[order])
+        left = _phi_after_cuts(self.cell[order]) - _phi_after_cuts(self.pair[order])
         gaps = np.diff(z)
         left = np.where(gaps > 1e-9 * np.abs(z).max(), left[:-1] / len(z), np.inf)
         tied = left <= left.min() + 1e-12
@@ -69,7 +69,7 @@ class Cells:
         return float(left[i]), float(gaps[i]), float(z[i] + gaps[i] / 2)
 
 
-def _swept(group: Indices) -> Array:
+def _phi_after_cuts(group: Indices) -> Array:
     """Σ φ(size) over the pieces of the groups, when the list is cut after each of its entries."""
     sizes = np.bincount(group)
     before = np.empty_like(group)  # how many of an entry's own group precede it
@@ -120,7 +120,7 @@ def entropic_synthesis(
         layers.append(Layer(len(W), sources, "step"))
         matrices.append(W)
         scores += entropies
-        signals.append(respond(W, F, "step").T)
+        signals.append(unit_values(W, F, "step").T)
 
 
 def _build_layer(
@@ -132,21 +132,21 @@ def _build_layer(
     codes = np.zeros((len(t), 1))
     while len(units) < max_units and (not entropies or entropies[-1] > 0):
         units.append(_best_unit(F, t, codes, pool, rng))
-        codes = respond(np.array(units), F, "step").T
+        codes = unit_values(np.array(units), F, "step").T
         entropies.append(conditional_entropy(t, codes))
     return np.array(units), entropies
 
 
 def _best_unit(F: Array, t: Array, codes: Array, pool: int, rng: np.random.Generator) -> Array:
     """Find directions with smooth units, and then the exact best threshold along each."""
-    cell = numbered(codes)
+    cell = row_numbers(codes)
     mixed = (np.abs(np.bincount(cell, t)) < np.bincount(cell))[cell]  # a pure cell stays pure
-    F, cells = F[mixed], Cells(numbered(cell[mixed]), t[mixed])
+    F, cells = F[mixed], Cells(row_numbers(cell[mixed]), t[mixed])
 
     starts = rng.normal(0.0, SCALE, (pool, F.shape[1]))
     through = F[rng.integers(len(F), size=pool)]
     starts[:, 0] -= np.vecdot(starts, through)  # each passes through an example
-    trained = improve(starts, F, "logistic", cells.soft_entropy, DECAY, STEPS)
+    trained = train_pool(starts, F, "logistic", cells.soft_entropy, DECAY, STEPS)
     # A random direction separates all distinct examples, so some cut along it always helps.
     directions = np.vstack([trained, starts[:1]])[:, 1:]
     directions /= np.linalg.norm(directions, axis=1, keepdims=True).clip(1e-300)

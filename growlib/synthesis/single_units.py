@@ -44,7 +44,7 @@ def separates(F: Array, v: Array, t: Array) -> bool:
 Cost: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 
-def respond(W: Array, F: Array, activation: str) -> Array:
+def unit_values(W: Array, F: Array, activation: str) -> Array:
     """The (pool, m) values of the units whose weights are the rows of W, on the rows of F."""
     h = W @ F.T
     FOR_TRAINING[activation].forward(h)
@@ -63,7 +63,7 @@ class Candidates:
         cost, gradient = np.empty(len(theta)), np.empty_like(theta)
         for start in range(0, len(theta), self.at_once):
             units = slice(start, start + self.at_once)
-            h = respond(theta[units], self.F, self.activation)
+            h = unit_values(theta[units], self.F, self.activation)
             cost[units], error = self.cost(h)
             FOR_TRAINING[self.activation].backward(h, error)
             gradient[units] = error @ self.F
@@ -72,7 +72,7 @@ class Candidates:
 
 
 @np.errstate(all="ignore")  # a trial step may overflow, and the line search then backs off
-def improve(W: Array, F: Array, activation: str, cost: Cost, decay: float, steps: int) -> Array:
+def train_pool(W: Array, F: Array, activation: str, cost: Cost, decay: float, steps: int) -> Array:
     """Give each row of W that many steps of L-BFGS."""
     descent = Descent(Candidates(F, activation, cost, decay, len(W)), W, "lbfgs", steps, 1e-6)
     for _ in range(steps):

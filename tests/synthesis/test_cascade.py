@@ -8,7 +8,7 @@ import growlib as gl
 from growlib import synthesis
 from growlib.scaling import with_ones
 from growlib.synthesis import cascade_correlation
-from growlib.synthesis.cascade import SPANS, shortfall
+from growlib.synthesis.cascade import SPANS, covariance_cost
 from growlib.synthesis.single_units import DECAY, Candidates, fit_output
 
 SPIRALS = synthesis.two_spirals()
@@ -68,12 +68,14 @@ def test_in_a_mixed_pool_each_activation_sometimes_wins():
 
 def test_a_relu_gains_nothing_by_growing(rng):
     h, residual = np.maximum(3 * rng.normal(size=(1, 30)), 0), rng.normal(size=30)
-    assert shortfall(100 * h, residual, 1.0)[0] == pytest.approx(shortfall(h, residual, 1.0)[0])
+    assert covariance_cost(100 * h, residual, 1.0)[0] == pytest.approx(
+        covariance_cost(h, residual, 1.0)[0]
+    )
 
 
 @pytest.mark.parametrize("activation", SPANS)
 def test_the_candidates_gradient_matches_finite_differences(activation, rng):
-    cost = partial(shortfall, residual=rng.normal(size=30), span=SPANS[activation])
+    cost = partial(covariance_cost, residual=rng.normal(size=30), span=SPANS[activation])
     objective = Candidates(with_ones(rng.normal(size=(30, 3))), activation, cost, 0.01, 2)
     W = rng.normal(size=(2, 4)) * [[0.1], [2.0]]  # one ReLU within its span, and one beyond
     numerical = optimize.approx_fprime(W.ravel(), lambda w: objective(w.reshape(2, 4))[0].sum())

@@ -5,7 +5,7 @@ from scipy import optimize, stats
 import growlib as gl
 from growlib import synthesis
 from growlib.synthesis import conditional_entropy, entropic_synthesis
-from growlib.synthesis.entropic import Cells, numbered
+from growlib.synthesis.entropic import Cells, row_numbers
 
 
 def entropy(values):
@@ -39,7 +39,7 @@ def test_conditional_entropy_needs_a_label_for_each_code():
 @pytest.mark.parametrize("seed", range(5))
 def test_the_sweep_finds_the_cut_that_brute_force_finds(seed):
     rng = np.random.default_rng(seed)
-    cell, t = numbered(rng.integers(4, size=(40, 1))), rng.choice([-1.0, 1.0], 40)
+    cell, t = row_numbers(rng.integers(4, size=(40, 1))), rng.choice([-1.0, 1.0], 40)
     z = rng.normal(size=40).round(1)  # with ties, which no threshold can part
 
     def left_by(threshold):
@@ -51,7 +51,7 @@ def test_the_sweep_finds_the_cut_that_brute_force_finds(seed):
 
 
 def test_soft_entropy_is_exact_for_steps_and_has_the_right_gradient(rng):
-    cell, t = numbered(rng.integers(3, size=(20, 1))), rng.choice([-1.0, 1.0], 20)
+    cell, t = row_numbers(rng.integers(3, size=(20, 1))), rng.choice([-1.0, 1.0], 20)
     soft, h = Cells(cell, t).soft_entropy, rng.uniform(0.1, 0.9, 20)
     exact = conditional_entropy(t, np.column_stack([cell, h.round()]))
     assert soft(h.round()[None])[0] == pytest.approx(exact)
