@@ -86,10 +86,29 @@ class Capacity:
 def measure(
     network: Network, beta: float, *, clip: float | None = None, input_limit: float = 1.0
 ) -> Capacity:
-    """Measure a network whose trainable parameters are confined to ±beta.
+    """The capacity of a network whose trainable parameters are confined to ±beta.
 
-    Live units must be quasi-linear, with tanh or logistic activations. A linear output is allowed
-    if its predictions will be clipped to ±clip. Inputs lie within ±input_limit.
+    Parameters
+    ----------
+    network
+        Its live units must be quasi-linear, with tanh or logistic activations.
+    beta
+        The largest size that a trainable parameter may have. Choose it before seeing the sample.
+    clip
+        A linear output is allowed if its predictions will be clipped to ±clip.
+    input_limit
+        The largest size that an input may have.
+
+    Returns
+    -------
+    Capacity
+        The numbers that the bounds of chapter 9 take.
+
+    Examples
+    --------
+    >>> capacity = gl.capacity.measure(gl.mlp([2, 3, 1], output="tanh", rng=0), beta=5)
+    >>> capacity.trainable, capacity.depth, capacity.amplification
+    (13, 2, 15.0)
     """
     checks.instance("network", network, Network)
     beta = checks.positive("beta", beta)
@@ -126,10 +145,37 @@ def compare(
     clip: float | None = None,
     input_limit: float = 1.0,
 ) -> Table:
-    """For each named network: its capacity, and how many examples suffice by each bound.
+    """A table of each network's capacity, and of how many examples suffice by each bound.
 
-    The loss is squared, and the targets lie in the range `targets`. A network whose weights
-    exceed beta is marked, since the bounds do not cover it.
+    Parameters
+    ----------
+    networks
+        A dict from names to networks.
+    beta
+        The largest size that a trainable parameter may have. A network that exceeds it is marked.
+    targets
+        The range (low, high) of the targets. The loss is squared.
+    alpha
+        The largest distance d_ν between true and empirical risk that counts as success.
+    nu
+        The ν of that distance. Differences are relative for risks above it, and absolute below.
+    delta
+        The probability of failure.
+    clip
+        A linear output is allowed if its predictions will be clipped to ±clip.
+    input_limit
+        The largest size that an input may have.
+
+    Returns
+    -------
+    Table
+        With a row for each network.
+
+    Examples
+    --------
+    >>> table = gl.capacity.compare({"small": gl.mlp([2, 3, 1], output="tanh", rng=0)})
+    >>> table.header[:4], table.rows[0][:4]
+    (['network', 'W', 'D', 'B'], ['small', '13', '2', '15'])
     """
     if not isinstance(networks, Mapping) or not networks:
         raise ValueError(f"networks must be a dict from names to networks, found {networks!r}")

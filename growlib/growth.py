@@ -30,13 +30,38 @@ def grow_breadth(
     outgoing_scale: float = 0.0,
     rng: Seed = None,
 ) -> Network:
-    """Add units that read the input x: the output's pre-activation gains V σ(U x + c).
+    """The network with new units that read the input x.
 
-    U and c are drawn from N(0, scale²), as in `random_network`, and V from
-    N(0, outgoing_scale²). By default V is zero, so the function does not change. The new
-    parameters are trainable, and the old ones keep their mask, except that `free_bias` makes the
-    output bias trainable. `activation` defaults to that of the first hidden layer that is neither
-    linear nor softmax, or else to tanh; `kind` is never inherited.
+    The output's pre-activation gains V σ(U x + c).
+
+    Parameters
+    ----------
+    network
+        The network to grow. Its parameters keep their mask, so freeze it first to keep them fixed.
+    units
+        How many units to add.
+    free_bias
+        Whether to make the output's bias trainable.
+    activation
+        σ. By default, that of the first hidden layer that is neither linear nor softmax, or tanh.
+    kind
+        That of the new units: "quasi-linear", "radial-basis" or "product". It is never inherited.
+    scale
+        The standard deviation of U and c. By default, 1/√fan_in.
+    outgoing_scale
+        The standard deviation of V. By default V is zero, so the function does not change.
+    rng
+        A seed or a generator, for U, c and V.
+
+    Returns
+    -------
+    Network
+        In which U, c and V are trainable.
+
+    Examples
+    --------
+    >>> gl.grow_breadth(gl.mlp([2, 10, 1], rng=0).freeze(), 2, rng=1)
+    Network(2 in, 10 tanh, 2 tanh, 1 linear; 8 of 49 parameters trainable)
     """
     checks.instance("network", network, Network)
     layer = Layer(units, (0,), _new_activation(activation, kind, network), kind)
@@ -54,13 +79,42 @@ def grow_depth(
     outgoing_scale: float = 0.0,
     rng: Seed = None,
 ) -> Network:
-    """Add units that read h, all that the output reads: its pre-activation gains V σ(U h + c).
+    """The network with new units that read h, which is all that the output reads.
 
-    This is Li's Eqs 3.3 and 3.4. The unit-gain link is the output's old connection to h, which
-    now skips the new layer. Li's new output bias only ever adds to the old one, so the old one
-    becomes trainable instead, unless it was pruned: that is, frozen at zero. Set `free_bias` to
-    decide for yourself. Decay pulls a freed bias toward zero, unless you give `train` an `anchor`.
-    The other options are those of `grow_breadth`.
+    The output's pre-activation gains V σ(U h + c). This is Li's Eqs 3.3 and 3.4. The unit-gain link
+    is the output's old connection to h, which now skips the new layer. Li's new output bias only
+    ever adds to the old one, so the old one becomes trainable instead.
+
+    Parameters
+    ----------
+    network
+        The network to grow. Its parameters keep their mask, so freeze it first to keep them fixed.
+    units
+        How many units to add.
+    free_bias
+        Whether to make the output's bias trainable. By default it is, unless it was pruned: that
+        is, frozen at zero, in any output but a step. Decay pulls a freed bias toward zero, unless
+        you give `train` an `anchor`.
+    activation
+        σ, with the default of `grow_breadth`.
+    kind
+        That of the new units: "quasi-linear", "radial-basis" or "product".
+    scale
+        The standard deviation of U and c. By default, 1/√fan_in.
+    outgoing_scale
+        The standard deviation of V. By default V is zero, so the function does not change.
+    rng
+        A seed or a generator, for U, c and V.
+
+    Returns
+    -------
+    Network
+        In which U, c and V are trainable.
+
+    Examples
+    --------
+    >>> gl.grow_depth(gl.mlp([2, 10, 1], rng=0).freeze(), rng=1)
+    Network(2 in, 10 tanh, 1 tanh, 1 linear; 13 of 53 parameters trainable)
     """
     checks.instance("network", network, Network)
     layer = Layer(
@@ -73,10 +127,25 @@ def grow_depth(
 
 
 def grow_naive_depth(network: Network) -> Network:
-    """Stack a trainable output layer on the old output y, giving σ(V y + b).
+    """The network with a new output layer on top of the old output y, giving σ(V y + b).
 
-    It sees nothing but y, so it can only relabel the old answers. It starts with the old
+    That layer sees nothing but y, so it can only relabel the old answers. It starts with the old
     decisions: a linear, ReLU or step output is unchanged, and the others keep their class.
+
+    Parameters
+    ----------
+    network
+        The network to grow. Its parameters keep their mask.
+
+    Returns
+    -------
+    Network
+        In which V and b are trainable.
+
+    Examples
+    --------
+    >>> gl.grow_naive_depth(gl.mlp([2, 10, 1], rng=0).freeze())
+    Network(2 in, 10 tanh, 1 linear, 1 linear; 2 of 43 parameters trainable)
     """
     checks.instance("network", network, Network)
     k, activation = network.n_outputs, network.layers[-1].activation
@@ -137,7 +206,7 @@ def _attach_at_random(
     outgoing_scale: float,
     rng: Seed,
 ) -> Network:
-    # Mixing in the size keeps a reused seed from growing twins, which training cannot separate.
+    # Mixing in the size keeps a reused seed from growing equal units, which train as one.
     entropy = int(checks.generator(rng).integers(2**63))
     generator = np.random.default_rng([entropy, network.n_parameters])
     fan_in = sum(network.architecture.widths[source] for source in layer.sources)
@@ -151,7 +220,7 @@ def _attach_at_random(
 
 
 def _new_activation(activation: str | None, kind: str, network: Network) -> str:
-    """Linear sums would add nothing that bends, and a softmax is not a unit by itself."""
+    """The given activation, or the first hidden layer's that is nonlinear and acts unit by unit."""
     if activation is not None:
         return activation
     useless = ("softmax", "linear") if kind == "quasi-linear" else ("softmax",)

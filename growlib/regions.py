@@ -104,10 +104,26 @@ def _outline(box: ArrayLike) -> Array:
 
 
 def network_cells(network: Network, box: ArrayLike = (-1, 1)) -> list[Cell]:
-    """The cells of a two-input step network inside `box`, each with the network's output.
+    """The cells on which a step network with two inputs is constant.
 
-    Every layer that reads the input must be quasi-linear steps that read nothing else. The signs
-    follow those units in order, so breadth-grown units come after the original ones.
+    Parameters
+    ----------
+    network
+        Every layer that reads its input must be quasi-linear steps that read nothing else.
+    box
+        (low, high) for a square, or one such pair for each axis.
+
+    Returns
+    -------
+    list of Cell
+        Each with the network's `output`. The `signs` follow the step units in order, so
+        breadth-grown units come after the original ones.
+
+    Examples
+    --------
+    >>> network = gl.from_weights([[[1, 0], [0, 1]], [[1, 1]]], [[0, 0], [0]], "step")
+    >>> [cell.signs for cell in gl.network_cells(network)]
+    [(1, 1), (1, -1), (-1, 1), (-1, -1)]
     """
     if checks.instance("network", network, Network).n_inputs != 2:
         raise ValueError(f"cells are drawn in the plane, but network has {network.n_inputs} inputs")

@@ -30,9 +30,35 @@ def gradmax(
     loss: str = "mse",
     scale: float = 1.0,
 ) -> Network:
-    """Keep the function, and give the incoming weights the largest gradient (Evci et al. 2022).
+    """The network with new units whose incoming weights have the largest gradient.
 
-    With XᵀG/n = U S Vᵀ, it sets A = 0 and Ω = scale · Vᵀ.
+    This is GradMax (Evci et al. 2022). With XᵀG/n = U S Vᵀ, it sets A = 0 and Ω = scale · Vᵀ.
+
+    Parameters
+    ----------
+    network
+        The network to grow.
+    X
+        The inputs, (n, d).
+    y
+        The targets, (n, k).
+    units
+        How many tanh units to add.
+    loss
+        "mse" or "log", as in `train`.
+    scale
+        The length of each new unit's outgoing weights.
+
+    Returns
+    -------
+    Network
+        With the same function as before, and A and Ω trainable.
+
+    Examples
+    --------
+    >>> X, y = gl.tasks.sample(gl.tasks.trough, 50, rng=0)
+    >>> gl.starts.gradmax(gl.mlp([2, 3, 1], rng=0).freeze(), X, y)
+    Network(2 in, 3 tanh, 1 tanh, 1 linear; 4 of 17 parameters trainable)
     """
     X, y = _checked(network, X, y, units, loss)
     _, G = _loss_and_descent(network, X, y, loss)
@@ -50,11 +76,37 @@ def tiny(
     loss: str = "mse",
     amplitude: float | None = None,
 ) -> Network:
-    """Fit the part of G that the output's present inputs cannot (Verbockhaven et al. 2024).
+    """The network with new units that fit the part of G that the output's present inputs cannot.
 
-    With that part G⊥, C = XᵀX/n and C^(−1/2) XᵀG⊥/n = U S Vᵀ, it sets A = C^(−1/2) U √(γS) and
-    Ω = √(γS) Vᵀ. The `amplitude` γ is found by a line search unless it is given. Refit the output
-    layer first: only then is the loss sure to fall, at the rate Σ s² in γ.
+    This is TINY (Verbockhaven et al. 2024). With that part G⊥, C = XᵀX/n and C^(−1/2) XᵀG⊥/n = U S
+    Vᵀ, it sets A = C^(−1/2) U √(γS) and Ω = √(γS) Vᵀ.
+
+    Parameters
+    ----------
+    network
+        The network to grow. Refit its output layer first: only then is the loss sure to fall, at
+        the rate Σ s² in γ.
+    X
+        The inputs, (n, d).
+    y
+        The targets, (n, k).
+    units
+        How many tanh units to add.
+    loss
+        "mse" or "log", as in `train`.
+    amplitude
+        γ. By default, a line search finds it.
+
+    Returns
+    -------
+    Network
+        With A and Ω trainable.
+
+    Examples
+    --------
+    >>> X, y = gl.tasks.sample(gl.tasks.trough, 50, rng=0)
+    >>> gl.starts.tiny(gl.mlp([2, 1, 1], rng=0).freeze(), X, y)
+    Network(2 in, 1 tanh, 1 tanh, 1 linear; 4 of 9 parameters trainable)
     """
     X, y = _checked(network, X, y, units, loss)
     _, G = _loss_and_descent(network, X, y, loss)
@@ -96,7 +148,7 @@ def _checked(
 
 
 def _loss_and_descent(network: Network, X: Array, y: Array, loss: str) -> tuple[float, Array]:
-    """The mean loss, and G."""
+    """The mean loss, and G, which is minus each example's gradient."""
     losses, gradient = by_sample(loss, network.preactivation(X), y, network.layers[-1].activation)
     return float(losses.mean()), -gradient
 

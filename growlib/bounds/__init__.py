@@ -2,7 +2,7 @@
 
 Leave a bound as the last line of a cell to read it. Call one of its formulas to evaluate it:
 
->>> hoeffding_finite.sample_size(N=1000, eps=0.05, delta=0.01)
+>>> gl.bounds.hoeffding_finite.sample_size(N=1000, eps=0.05, delta=0.01)
 2441.21 (2,442 examples suffice)
 
 Throughout, the m examples are independent draws from one distribution, and the class of rules is

@@ -29,7 +29,7 @@ class Condition:
         return list(map(sympy.Rel, sides, sides[1:], relations))
 
     def check(self, values: Mapping[Any, Any], formula: str) -> None:
-        """Refuse values that break the condition. A symbol gets the benefit of the doubt."""
+        """Refuse values that break the condition. A symbolic value always passes."""
         if any(test.xreplace(values) == sympy.false for test in self.tests):
             found = [f"{s} = {_brief(v)}" for s, v in values.items() if s.name in self.names]
             raise ValueError(f"{formula} requires that {self.text}, but {' and '.join(found)}")

@@ -48,7 +48,8 @@ class Formula:
         """Put in numbers, decimal strings or SymPy symbols, and get a SymPy expression.
 
         If every argument is a number, the result is a `Value`, or an exact integer for a count.
-        If any is an array, this is `sweep`.
+        If any is an array, this is `sweep`. Write a number too large for a float as `10**400` or
+        `"1e400"`.
         """
         if unnamed:
             raise TypeError(f"{self.name} takes its arguments by name: {', '.join(self.arguments)}")
@@ -140,11 +141,11 @@ class Formula:
 
 @lru_cache(maxsize=256)
 def _compiled(names: tuple[str, ...], expression: Any) -> Any:
-    """Compiling takes longer than most sweeps, and certificates repeat the same ones."""
+    """The expression as a NumPy function, cached because compiling takes longer than a sweep."""
     symbols = [Argument(name) for name in names]
     return sympy.lambdify(symbols, expression, "numpy", docstring_limit=0)
 
 
 def _tidy(value: Any) -> Any:
-    """Keep short fractions exact. A long one is unreadable, and very slow as an exponent."""
+    """The value, as a float if it is a long fraction, which is unreadable and slow in a power."""
     return value.evalf() if value.is_Rational and value.q > 10_000 and value.p > 1 else value

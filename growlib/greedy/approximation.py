@@ -173,7 +173,7 @@ class Approximation:
 
 
 def assemble(steps: Sequence[Step], activation: str) -> Network:
-    """Work back from the last step, since each change is shrunk by all the steps after it."""
+    """The network after these steps. Each change is shrunk by all the steps after it."""
     output, shrunk = np.zeros(len(steps)), 1.0
     for end, step in zip(range(len(steps), 0, -1), reversed(steps), strict=True):
         output[end - len(step.change) : end] += shrunk * step.change
@@ -208,42 +208,63 @@ def approximate(
     tol: float | None = None,
     rng: Seed = None,
 ) -> Approximation:
-    """Fit y by a sum of units σ(w·x + b), chosen one at a time and never moved again.
+    """A fit to y by a sum of units σ(w·x + b), chosen one at a time and never moved again.
 
-    Four schemes set h ← (1 − α)h + αg at step n, where g is a unit times a weight. "random"
-    takes α = 1/n and draws g from a mixture (Meir and Maiorov's Eq 4). "average" accepts only a
-    draw at least as good as the average one (their section 3). "convex" takes α = 1/n and the best
-    g (their Eq 2). "relaxed" also chooses α, by a line search. The fifth, "orthogonal", refits
-    the output bias and every output weight by least squares, and is usually the most accurate.
+    Four schemes set h ← (1 − α)h + αg at step n, where g is a unit times a weight. "random" takes α
+    = 1/n and draws g from a mixture (Meir and Maiorov's Eq 4). "average" accepts only a draw at
+    least as good as the average one (their section 3). "convex" takes α = 1/n and the best g (their
+    Eq 2). "relaxed" also chooses α, by a line search. The fifth, "orthogonal", refits the output
+    bias and every output weight by least squares, and is usually the most accurate.
 
     Parameters
     ----------
-    X, y
-        Shapes (m, d) and (m,).
+    X
+        The inputs, (m, d). The search standardises them, so their units do not matter.
+    y
+        The targets, (m,).
     units
         How many units to add. One that cannot help gets the weight zero.
+    scheme
+        One of the five above.
     q
         The error is (mean abs(residual)^q)^(1/q), with 1 < q < ∞. "orthogonal" needs q = 2.
     weight_bound
-        The most that g's weight may be, and hence the most that the sizes of the output weights
-        may add up to. The default is 4 times the largest abs(y). "orthogonal" has no bound.
+        The most that g's weight may be, and hence the most that the sizes of the output weights may
+        add up to. The default is 4 times the largest abs(y). "orthogonal" has no bound.
     slack
         How far a "convex" step's error may exceed the best: a number, one for each step, or a
-        function of n. In a dictionary, the step takes the worst unit that this allows. Otherwise
-        it stops improving a unit once an iteration gains less than this.
+        function of n. In a dictionary, the step takes the worst unit that this allows. Otherwise it
+        stops improving a unit once an iteration gains less than this.
     dictionary
-        A network with one hidden layer. Only its hidden units are used, with their activation,
-        and all of them are tried, so each step is exact.
+        A network with one hidden layer. Only its hidden units are used, with their activation, and
+        all of them are tried, so each step is exact. With none, a step is a local search, which for
+        "orthogonal" prefers small weights.
     mixture
-        For "random" and "average": a network with one hidden layer and a linear output. Its
-        units are drawn in proportion to the sizes of their output weights, and its output bias
-        is copied. By default, 256 "relaxed" steps fit one to the data first.
-    activation, candidates, starts
-        With no dictionary, each step screens `candidates` random "tanh" or "logistic" units, and
-        optimises w and b from the best `starts` of them. With no starts it only screens.
-        For "orthogonal" this search leans toward gentle units and small weights.
+        For "random" and "average": a network with one hidden layer and a linear output. Its units
+        are drawn in proportion to the sizes of their output weights, and its output bias is copied.
+        By default, 256 "relaxed" steps fit one to the data first.
+    activation
+        That of the units in a search: "tanh" or "logistic".
+    candidates
+        How many random units a search screens at each step.
+    starts
+        From how many of the best candidates it optimises w and b. With 0 it only screens.
     tol
         Stop as soon as the error is at most this.
+    rng
+        A seed or a generator, for the candidates and the draws.
+
+    Returns
+    -------
+    Approximation
+        The `network`, and its `errors` on these points after each step. For fresh points, use
+        `errors_on`.
+
+    Examples
+    --------
+    >>> x = np.linspace(-1, 1, 100)
+    >>> gl.greedy.approximate(x, np.sin(3 * x), 20, tol=0.05, rng=0).status
+    'converged'
     """
     inputs, targets = arguments.sample(X, y)
     units, q = checks.count("units", units), arguments.above("q", q, 1)

@@ -12,7 +12,7 @@ from growlib.checks import Array
 from growlib.network.units import FOR_TRAINING
 from growlib.scaling import Scaling
 
-# --- The question that every greedy step asks of a unit: how far along this line should we go?
+# --- The best weight for a given unit: a minimisation along a line.
 
 
 TINY = 1e-150  # keeps 0/0 at 0, and can be squared
@@ -32,7 +32,7 @@ def norm(values: Array, q: float) -> Array:
 
 
 def single(values: Array) -> Array:
-    """Single precision is twice as fast, and good enough to rank a search's guesses."""
+    """The values in single precision, which is twice as fast, and enough to rank candidates."""
     return cast(Array, values.astype(np.float32))
 
 
@@ -173,6 +173,8 @@ def blocks(rows: int, columns: int) -> list[slice]:
 
 
 class Dictionary:
+    """A finite list of `units`, and their `values` on the sample."""
+
     signs = (1.0, -1.0)
 
     def __init__(self, units: Array, values: Array) -> None:
@@ -193,7 +195,7 @@ class Dictionary:
         return np.hstack([norm(target - c[rows, None] * self.values[rows], q) for rows in parts])
 
     def best(self, line: Line, slack: float = 0.0) -> Choice:
-        """With some slack, the worst unit that it allows, so that its full price is seen."""
+        """The best unit; or the worst within `slack` of it, which shows what the slack can cost."""
         c, errors = np.hstack([line.fit(self.values[rows]) for rows in blocks(*self.values.shape)])
         j = np.argmax(np.where(errors <= errors.min() + slack, errors, -np.inf))
         return Choice(self.units[j], self.values[j], c[j], errors[j])
@@ -211,7 +213,7 @@ MAX_EVALUATIONS = 40
 
 
 class Search:
-    """It works on standardised inputs, so their origin and scale do not matter.
+    """A search among all units. It standardises the inputs, so their units do not matter.
 
     A unit's benefit is the fall in the error, times a discount (1 + ‖w‖²)^(−steepness_penalty).
     """
@@ -234,7 +236,7 @@ class Search:
         self.earlier: list[Array] = []
 
     def best(self, line: Line, slack: float = 0.0) -> Choice:
-        """With some slack, a descent stops once an iteration gains less than that."""
+        """The best unit found. A descent stops once an iteration gains less than `slack`."""
         pool, before = self._pool(), float(norm(line.target, line.q))
         rough, parts = line.rough(), blocks(len(pool), len(line.target))
         promise = np.hstack([rough.screen(self._rough_values(pool[rows])) for rows in parts])
@@ -280,8 +282,8 @@ class Search:
         """Raise a unit's benefit by L-BFGS.
 
         This is the one place that uses SciPy's L-BFGS and not the trainer's, which has no limits
-        on the weights. The trainer's pays for its Python by sharing it over a large batch; on
-        these few short descents it finds units as good, but takes up to twice as long.
+        on the weights. The trainer's is made for large batches, and takes up to twice as long on
+        these few short descents.
         """
         gain = before - line.error_and_gradient(self._values(start))[0]
         if not gain > 1e-13 * before:

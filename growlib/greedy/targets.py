@@ -12,7 +12,7 @@ from growlib.greedy import arguments
 from growlib.greedy.search import blocks
 from growlib.network import Network, from_weights
 
-# The first 256 waves are all there. Each later one stands for a longer and longer run of them.
+# The ranks j of the waves: each of the first 256, and then ever fewer, which carry the rest's norm.
 RANKS = np.append(np.arange(1, 257), np.geomspace(257, 2**32, 256).round())
 
 
@@ -21,10 +21,32 @@ def hull_target(
 ) -> Network:
     """A random function in the convex hull of the units c·tanh(w·x + b), abs(c) ≤ `weight_bound`.
 
-    It is a network with no output bias, the sizes of whose output weights add up to the bound.
-    So it can serve as its own `mixture` and its own `dictionary`. Every w has length `gain`, and
-    every hyperplane passes through a random point of the cube. The signs are those that make
-    every term positive at one more random point.
+    Every hyperplane passes through a random point of the cube. The signs are those that make every
+    term positive at one more random point.
+
+    Parameters
+    ----------
+    d
+        The number of inputs.
+    units
+        How many units the function mixes.
+    weight_bound
+        What the sizes of the output weights add up to.
+    gain
+        The length of every w.
+    rng
+        A seed or a generator.
+
+    Returns
+    -------
+    Network
+        With an output bias of zero. It can serve as its own `mixture` and its own `dictionary`.
+
+    Examples
+    --------
+    >>> target = gl.greedy.hull_target(2, weight_bound=3, rng=0)
+    >>> print(np.abs(target.weights[1]).sum().round(6))
+    3.0
     """
     d, units, generator = checks.count("d", d), checks.count("units", units), checks.generator(rng)
     bound, gain = arguments.above("weight_bound", weight_bound, 0), arguments.above("gain", gain, 0)
@@ -64,12 +86,31 @@ class Waves:
 
 
 def sobolev_target(r: float, d: int, rng: Seed = None) -> Waves:
-    """A random function of d inputs with smoothness r, and with a mean square of 1 on the cube.
+    """A random function with smoothness r, and with a mean square of 1 on the cube.
 
-    Its j-th wave has a frequency of about j^(1/d), and the waves from the j-th on have the
-    norm j^(−r/d). An endless series of that kind lies in the Sobolev space of order s just when
-    s < r. This one thins out after 256 waves and ends at j = 2³², so it shows the smoothness r to
-    networks of up to a few hundred units. One `rng` gives the same waves for every r.
+    Its j-th wave has a frequency of about j^(1/d), and the waves from the j-th on have the norm
+    j^(−r/d). An endless series of that kind lies in the Sobolev space of order s just when s < r.
+    This one thins out after 256 waves and ends at j = 2³², so it shows the smoothness r to networks
+    of up to a few hundred units.
+
+    Parameters
+    ----------
+    r
+        The smoothness, above zero.
+    d
+        The number of inputs.
+    rng
+        A seed or a generator. One seed gives the same waves for every r.
+
+    Returns
+    -------
+    Waves
+        Call it on (m, d) inputs.
+
+    Examples
+    --------
+    >>> gl.greedy.sobolev_target(r=1, d=2, rng=0)
+    Waves(2 in, 512 waves)
     """
     r, d, generator = arguments.above("r", r, 0), checks.count("d", d), checks.generator(rng)
     log_volume = d / 2 * log(pi) - lgamma(d / 2 + 1)  # of the unit ball

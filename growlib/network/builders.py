@@ -22,9 +22,30 @@ def mlp(
 ) -> Network:
     """A random multilayer perceptron, in which each layer reads only the one before it.
 
-    `sizes` counts the inputs, each hidden layer and the outputs, as in [2, 10, 1]. The hidden
-    layers have the given `activation` and `kind`; the output layer is quasi-linear, with the
-    activation `output`. For `scale`, see `random_network`.
+    Parameters
+    ----------
+    sizes
+        The number of inputs, of units in each hidden layer, and of outputs.
+    activation
+        That of the hidden layers.
+    output
+        The activation of the output layer, which is quasi-linear.
+    rng
+        A seed or a generator, for the weights and biases.
+    kind
+        That of the hidden units: "quasi-linear", "radial-basis" or "product".
+    scale
+        The standard deviation of the weights and biases. By default, 1/√fan_in.
+
+    Returns
+    -------
+    Network
+        With every parameter trainable.
+
+    Examples
+    --------
+    >>> gl.mlp([2, 10, 1], rng=0)
+    Network(2 in, 10 tanh, 1 linear; 41 of 41 parameters trainable)
     """
     if np.ndim(sizes) != 1 or len(sizes) < 2:
         raise ValueError(f"sizes must list inputs and outputs, as in [2, 10, 1]; found {sizes!r}")
@@ -35,10 +56,29 @@ def mlp(
 def random_network(
     n_inputs: int, layers: Sequence[Layer], rng: Seed = None, *, scale: float | None = None
 ) -> Network:
-    """A network with any wiring, skip connections included, and every parameter trainable.
+    """A random network with any wiring, skip connections included.
 
-    Weights and biases are drawn from N(0, scale²). By default a layer's scale is 1/√fan_in,
-    which keeps its pre-activations near 1 however many values it reads.
+    Parameters
+    ----------
+    n_inputs
+        The number of inputs.
+    layers
+        Each `Layer`, in the order they compute. The last is the output.
+    rng
+        A seed or a generator, for the weights and biases.
+    scale
+        Their standard deviation. By default it is 1/√fan_in, which keeps a layer's pre-activations
+        near 1 however many values it reads.
+
+    Returns
+    -------
+    Network
+        With every parameter trainable.
+
+    Examples
+    --------
+    >>> gl.random_network(2, [gl.Layer(3, (0,)), gl.Layer(1, (0, 1), "linear")], rng=0)
+    Network(2 in, 3 tanh, 1 linear; 15 of 15 parameters trainable)
     """
     architecture = Architecture(n_inputs, tuple(layers))
     generator = checks.generator(rng)
@@ -54,10 +94,30 @@ def from_weights(
     *,
     kind: str = "quasi-linear",
 ) -> Network:
-    """A multilayer perceptron with the given numbers, all trainable.
+    """A multilayer perceptron with the given numbers.
 
-    Each layer takes a (units, fan_in) array of `weights` and a (units,) array of `biases`. That is
-    PyTorch's layout; transpose Keras's. For a classifier, `output` is "logistic" or "softmax".
+    Parameters
+    ----------
+    weights
+        A (units, fan_in) array for each layer. That is PyTorch's layout; transpose Keras's.
+    biases
+        A (units,) array for each layer.
+    activation
+        That of the hidden layers.
+    output
+        That of the output layer. For a classifier, "logistic" or "softmax".
+    kind
+        That of the hidden units: "quasi-linear", "radial-basis" or "product".
+
+    Returns
+    -------
+    Network
+        With every parameter trainable.
+
+    Examples
+    --------
+    >>> gl.from_weights([[[2, -1]]], [[0.5]])([[1, 1], [3, 0]])
+    array([1.5, 6.5])
     """
     if len(weights) != len(biases) or len(weights) == 0:
         raise ValueError(

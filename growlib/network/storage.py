@@ -21,10 +21,21 @@ KEYS_IN_VERSION_3 = 4096  # at most, for each sample
 
 
 def save(network: Network, path: str | os.PathLike[str]) -> None:
-    """Write `network` to exactly `path`, as an .npz archive.
+    """Write a network to a file, as an .npz archive.
 
     The file is replaced in one step, so a failed save leaves the old one as it was. A read-only
     file is never replaced. It holds no row of any sample, and nothing for each row.
+
+    Parameters
+    ----------
+    network
+        The network to write, with its mask, column names and labels.
+    path
+        The file's whole name. No suffix is added.
+
+    Examples
+    --------
+    >>> gl.save(gl.mlp([2, 3, 1], rng=0), "model.npz")
     """
     checks.instance("network", network, Network)
     samples = [seen for seen in map(Seen.stored, network.seen) if seen.digest]
@@ -43,7 +54,24 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> Network:
-    """Read a network written by `save`. Nothing in the file is ever run."""
+    """The network that `save` wrote to a file. Nothing in the file is ever run.
+
+    Parameters
+    ----------
+    path
+        The file, which may be from any earlier release.
+
+    Returns
+    -------
+    Network
+        Equal to the one that was saved.
+
+    Examples
+    --------
+    >>> gl.save(gl.mlp([2, 3, 1], rng=0).freeze(), "model.npz")
+    >>> gl.load("model.npz")
+    Network(2 in, 3 tanh, 1 linear; 0 of 13 parameters trainable)
+    """
     with Path(path).expanduser().open("rb") as file:
         if file.read(2) not in (b"", b"P", b"PK"):  # how a zip archive, or a stump of one, starts
             raise ValueError(f"{path} is not a growlib model: it is not an .npz archive")

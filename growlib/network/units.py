@@ -130,7 +130,7 @@ def quick_tanh(z: Array) -> None:
 
 @np.errstate(over="ignore")
 def rough_tanh(z: Array) -> None:
-    """In single precision: twice as fast again, and good enough to rank a search's guesses."""
+    """tanh in single precision, which is twice as fast again, and enough to rank candidates."""
     np.tanh(z, out=z, dtype=np.float32)
 
 

@@ -80,7 +80,7 @@ def _long_names(ax: Axes) -> int:
 
 
 def _label_in_full(ax: Axes) -> None:
-    """A panel that borrowed a neighbour's axis now needs its own."""
+    """Give a panel its own labels, if it shared a neighbour's."""
     for other in ax.get_shared_y_axes().get_siblings(ax):
         if other is not ax and ax.yaxis.get_ticks_position() != "right":
             ax.tick_params(labelleft=True)

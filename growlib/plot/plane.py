@@ -153,7 +153,7 @@ def _zero_contour(ax: Axes, axis: Array, values: Array, **style: Any) -> None:
 
 
 def _signed(classifier: Function) -> Function:
-    """A logistic network changes class where its pre-activation changes sign."""
+    """A function whose sign is the class: for a logistic network, its pre-activation."""
     if isinstance(classifier, Network) and classifier.layers[-1].activation == "logistic":
         return classifier.preactivation
     return classifier

@@ -63,5 +63,5 @@ def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
 
 
 def escape_dollars(name: str) -> str:
-    """A user's name for something, which Matplotlib must not read as mathematics."""
+    """The name, escaped so that Matplotlib does not read it as mathematics."""
     return str(name).replace("$", r"\$")

@@ -112,30 +112,50 @@ def prune(
     retrain: int = 0,
     weight_decay: float = 0.0,
 ) -> Pruning:
-    """Freeze parameters at zero, the least salient first, until at most `keep` are not zero.
+    """The network with its least salient parameters frozen at zero, and how it got there.
 
-    A round removes one parameter, or a fiftieth of the trainable ones if that is more. Frozen
-    parameters never change, but those that are not zero count toward `keep`. Where the Hessian H
-    needs the slope of a step unit, tanh stands in for it.
-
-    Training and growth leave the zeros alone. `unfreeze` frees them again, and
+    A round removes one parameter, or a fiftieth of the trainable ones if that is more. Training and
+    growth leave the zeros alone. `unfreeze` frees them again, and
     `with_trainable(network.parameters != 0)` frees everything else.
 
     Parameters
     ----------
+    network
+        A trained network. Its frozen parameters never change.
+    X
+        The inputs that it was trained on, (n, d).
+    y
+        The targets, (n, k).
+    keep
+        The most parameters that may be left other than zero, frozen ones included.
     method
-        "magnitude" removes the smallest. "obd", Optimal Brain Damage, removes the least
-        H_qq θ_q². "obs", Optimal Brain Surgeon, removes the least θ_q² / (H⁻¹)_qq, and moves
-        the others to make up for it. It takes at most 2000 trainable parameters.
+        "magnitude" removes the smallest. "obd", Optimal Brain Damage, removes the least H_qq θ_q².
+        "obs", Optimal Brain Surgeon, removes the least θ_q² / (H⁻¹)_qq, and moves the others to
+        make up for it. It takes at most 2000 trainable parameters.
     loss
-        As in `train`. H is the Gauss-Newton approximation to its Hessian.
+        As in `train`. H is the Gauss-Newton approximation to its Hessian. Where that needs the
+        slope of a step unit, tanh stands in for it.
     damping
-        For "obs". A number gives the published rule, with that multiple of H's mean diagonal
-        entry added to its diagonal. By default a round tries four dampings, each with four
-        candidates if it removes only one, and one that ignores the units of measurement. It keeps
-        the cut that leaves the lowest training loss.
-    retrain, weight_decay
-        After each round, train for up to this many iterations with this decay.
+        For "obs". A number gives the published rule, with that multiple of H's mean diagonal entry
+        added to its diagonal. By default a round tries four dampings, each with four candidates if
+        it removes only one, and one that ignores the units of measurement. It keeps the cut that
+        leaves the lowest training loss.
+    retrain
+        After each round, train for up to this many iterations.
+    weight_decay
+        The decay of that training.
+
+    Returns
+    -------
+    Pruning
+        The pruned `network`, what was `removed`, and the `losses` on the way.
+
+    Examples
+    --------
+    >>> X = gl.tasks.grid(5)
+    >>> network = gl.from_weights([[[2, 0.1]]], [[1]])
+    >>> gl.pruning.prune(network, X, 1 + 2 * X[:, 0], keep=2).network.weights
+    [array([[2., 0.]])]
     """
     if not checks.instance("network", network, Network).trainable.any():
         raise ValueError("nothing to prune: every parameter is frozen; pass network.unfreeze()")

@@ -15,10 +15,34 @@ from growlib.training.problems import make_problem
 def jitter(
     X: ArrayLike, y: ArrayLike, noise: float, *, pairs: int = 10, rng: Seed = None
 ) -> tuple[Array, Array]:
-    """Stack 2 × `pairs` copies of the sample, with N(0, noise²) added to every input.
+    """Noisy copies of a sample, stacked.
 
-    The targets are repeated unchanged. The copies come in pairs, x + ξ and x − ξ, which cancels
-    the part of the loss that is linear in ξ: it would average to zero, but only slowly.
+    The copies come in pairs, x + ξ and x − ξ. That cancels the part of the loss that is linear in
+    ξ, which would average to zero, but only slowly.
+
+    Parameters
+    ----------
+    X
+        The inputs, (n, d).
+    y
+        The targets, which are repeated unchanged.
+    noise
+        The standard deviation of the Gaussian noise ξ on every input.
+    pairs
+        How many pairs of copies to make.
+    rng
+        A seed or a generator, for the noise.
+
+    Returns
+    -------
+    array, array
+        The inputs and the targets, with 2 × pairs × n rows.
+
+    Examples
+    --------
+    >>> X, y = gl.sizing.jitter([[0, 0], [1, 1]], [5, 7], noise=0.1, pairs=1, rng=0)
+    >>> X.shape, y
+    ((4, 2), array([5., 7., 5., 7.]))
     """
     X, y = np.atleast_1d(checks.floats("X", X), checks.floats("y", y))
     checks.same_length(X, y)
@@ -37,11 +61,39 @@ def train_with_noise(
     rng: Seed = None,
     **options: Any,
 ) -> Fit:
-    """Train on `jitter(X, y, noise)`, with the other options of `train`.
+    """The fit to noisy copies of the sample, which `jitter` makes.
 
     For small noise and small residuals, this adds noise² times the mean of ‖∇f(x)‖² to the squared
-    loss. The noise is drawn once, since a line search needs an objective that holds still.
-    The fit's losses are those on the noisy copies.
+    loss. The noise is drawn once, since a line search needs a fixed objective.
+
+    Parameters
+    ----------
+    network
+        Where training starts.
+    X
+        The inputs, (n, d).
+    y
+        The targets, (n, k).
+    noise
+        The standard deviation of the Gaussian noise on every input.
+    pairs
+        How many pairs of copies to train on.
+    rng
+        A seed or a generator, for the noise and any restarts.
+    **options
+        The other options of `train`.
+
+    Returns
+    -------
+    Fit
+        Its losses are those on the noisy copies.
+
+    Examples
+    --------
+    >>> start = gl.mlp([1, 1], rng=0)
+    >>> fit = gl.sizing.train_with_noise(start, [-1, 1], [-1, 1], 1.0, pairs=5000, rng=0)
+    >>> fit.network.weights[0].round(1)  # the noise has halved the slope
+    array([[0.5]])
     """
     loss, weights = options.get("loss", "mse"), options.pop("sample_weight", None)
     problem = make_problem(network, X, y, loss, sample_weight=weights)

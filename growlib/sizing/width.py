@@ -57,7 +57,7 @@ def _variance(y: Array) -> float:
 
 
 LOG_LOSS_DECAY = 1e-3
-FIRST_GUESS = 0.02  # at the noise's share of the variance
+NOISE_GUESS = 0.02  # a first guess at the noise's share of the variance
 CRITERIA = {
     "cross-validation": None,  # it trains networks of its own, so it is no formula
     "description-length": description_length,
@@ -97,13 +97,19 @@ def choose_width(
     restarts: int = 0,
     rng: Seed = None,
 ) -> WidthChoice:
-    """Choose the number n of units in one hidden layer, for m examples of d inputs.
+    """The best of several networks with one hidden layer of n units, and the score of each.
 
     The lowest score wins, and a tie goes to the narrower network. Training sees standardised
     inputs, and for a linear output standardised targets. The results are in the units of X and y.
 
     Parameters
     ----------
+    X
+        The inputs, (m, d).
+    y
+        The targets, (m, k).
+    widths
+        The values of n to try.
     criterion
         "cross-validation" is the mean loss of each example under a network trained without its
         fold. "description-length" is the length in nats of a code for the parameters and then the
@@ -113,13 +119,36 @@ def choose_width(
         For cross-validation: from 2 to m.
     penalty
         For the other two: multiplies the charge for size.
-    activation, output
-        As in `mlp`.
-    loss, weight_decay, optimizer, max_iter, restarts
-        As in `train`. The decay defaults to 0.001 for the log loss, which would otherwise drive the
+    activation
+        That of the hidden layer.
+    output
+        The activation of the output layer.
+    loss
+        "mse" or "log", as in `train`.
+    weight_decay
+        As in `train`. It defaults to 0.001 for the log loss, which would otherwise drive the
         weights to infinity, and to σ²/m for the squared loss. That is a N(0, 1) prior on each
         weight, under noise of variance σ², which cross-validation of the widest network estimates.
         With no decay, a network can swing far out between and beyond the examples.
+    optimizer
+        "lbfgs", "cg" or "lm", as in `train`.
+    max_iter
+        The most steps of each training.
+    restarts
+        How many other starts each training tries.
+    rng
+        A seed or a generator, for the starts and the folds.
+
+    Returns
+    -------
+    WidthChoice
+        The chosen `network` and its `width`, with the `scores` and `fits` of all.
+
+    Examples
+    --------
+    >>> X, y = gl.tasks.sample(gl.tasks.trough, 60, rng=0, noise=0.1)
+    >>> gl.sizing.choose_width(X, y, widths=[1, 3], max_iter=100, rng=0).width
+    3
     """
     formula = checks.choice("criterion", criterion, CRITERIA)
     penalty = checks.non_negative("penalty", penalty)
@@ -149,7 +178,7 @@ def choose_width(
     if weight_decay is None and loss == "mse" and m > 1:
         for_noise, *streams = for_fits.spawn(1 + min(5, m))
         fold_of = deal_folds(y, loss, len(streams), for_noise)
-        noise = validated(widths[-1], FIRST_GUESS / m, fold_of, streams)[1].mean()
+        noise = validated(widths[-1], NOISE_GUESS / m, fold_of, streams)[1].mean()
         decay = min(float(noise), float(rescaled.y.var(axis=0).mean())) / m
 
     # A formula holds nothing out, so then every row is in a fold that no network leaves out.
@@ -189,7 +218,7 @@ def _checked_widths(widths: Iterable[int]) -> tuple[int, ...]:
 
 
 class Rescaled:
-    """`X` and `y` are to be trained on. All targets share one scale, so none gains weight."""
+    """The standardised `X` and `y`. All targets share one scale, so none gains weight."""
 
     def __init__(self, X: Array, y: Array, targets_too: bool) -> None:
         self.inputs, self.shift, self.scale = Scaling(X), np.zeros(y.shape[1]), 1.0
@@ -201,7 +230,7 @@ class Rescaled:
 
     @np.errstate(over="ignore", invalid="ignore")  # the loss of huge targets is infinite
     def restore(self, fit: Fit) -> Fit:
-        """Restate the fit of a network with one hidden layer."""
+        """The fit of a network with one hidden layer, in the original units."""
         hidden, output = fit.network.architecture.split(fit.network.parameters)
         output = self.scale * output
         output[:, 0] += self.shift

@@ -90,7 +90,10 @@ class Study:
         return replace(self, outcomes={name: self.outcomes[name] for name in names}, scores=scores)
 
     def __or__(self, other: "Study") -> "Study":
-        """Join two studies of the same trials, as for dicts. They must have the same score."""
+        """Join two studies of the same trials, as for dicts. They must have the same score.
+
+        A pickled or copied study forgets its score function, so two such studies are not checked.
+        """
         if self.seeds != other.seeds or not all(
             np.array_equal(ours, theirs)
             for pair in zip(self.trials, other.trials, strict=True)
@@ -133,7 +136,7 @@ class Study:
         return vars(self) | {"_score": None}  # a lambda cannot be pickled
 
     def _check_scored_by(self, score: Score | None) -> None:
-        """Two functions may be one score written twice, so compare the numbers that they give."""
+        """Raise ValueError unless `score` gives this study's scores. It may be another function."""
         if score is None or score is self._score:
             return
         for name, outcomes in self.outcomes.items():

@@ -24,7 +24,7 @@ Job: TypeAlias = Callable[[], Sequence[Outcome]]
 
 
 class Method:
-    """Train the network `start(rng)` on each trial, with the given options of `train_many`.
+    """A method that trains the network `start(rng)` on each trial, with options of `train_many`.
 
     The options hold for every seed, and `start` may be one network too. `anchor="start"` decays
     each network toward its own starting point.
@@ -62,23 +62,44 @@ def run_study(
     executor: Executor | None = None,
     progress: bool = True,
 ) -> Study:
-    """Run every method on every seed's trial, and score it on that trial's test data.
+    """A study in which every method is run on every seed's trial, and scored on its test data.
 
     Parameters
     ----------
     methods
-        By name. A `Method` is trained in batches. Anything else is a function `(X, y, rng)`
-        that returns a network or a fit, and is called once for each seed.
+        A dict from names to methods. A `Method` is trained in batches. Anything else is a function
+        `(X, y, rng)` that returns a network or a fit, and is called once for each seed.
     task
-        `task(rng)` returns `(X, y, X_test, y_test)`. For one seed, every method gets the same
-        data and a generator in the same state.
+        `task(rng)` returns `(X, y, X_test, y_test)`. For one seed, every method gets the same data
+        and a generator in the same state. A frame's columns are taken by position.
     score
         `score(predicted, y_test)`, where lower is better. A run that diverges scores infinity.
     seeds
         Distinct whole numbers; or n, for `range(n)`.
     executor
-        Shares out the training, without changing the result. `task`, `score` and the start of a
-        `Method` run in the caller, so they may be lambdas even with a process pool.
+        Shares out the training, 50 seeds of one method at a time, without changing the result. For
+        a process pool, a method that is a function must be picklable; `task`, `score` and the start
+        of a `Method` need not be. Ctrl+C stops a process at once, but not a thread.
+    progress
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    Study
+        Every trial, network and score. It displays as a table.
+
+    Examples
+    --------
+    >>> def task(rng):
+    ...     X, y = gl.tasks.sample(gl.tasks.trough, 100, rng)
+    ...     return X[:50], y[:50], X[50:], y[50:]
+    >>> methods = {
+    ...     "linear": gl.Method(lambda rng: gl.mlp([2, 1], rng=rng)),
+    ...     "tanh": gl.Method(lambda rng: gl.mlp([2, 3, 1], rng=rng), max_iter=100),
+    ... }
+    >>> study = gl.run_study(methods, task, gl.tasks.sum_squared_error, seeds=10)
+    >>> study.median("tanh") < study.median("linear")
+    True
     """
     seeds = _checked_seeds(seeds)
     if not isinstance(methods, Mapping) or not methods:

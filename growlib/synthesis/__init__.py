@@ -3,6 +3,7 @@
 Each method takes inputs X of shape (m, d) and classes y of ±1; any one negative and one positive
 value will do, such as ±0.9. Equal rows of X must have equal classes. The columns are standardised
 inside, and the scaling is folded into the weights, so the network reads X as it was given.
+Every label is fitted, wrong ones too, so on noisy data limit the units.
 """
 
 from growlib.synthesis.boosting import boost

@@ -17,15 +17,36 @@ DECAY, MAX_ITER, STARTS = 1e-4, 30, 4  # for each member
 def boost(
     X: ArrayLike, y: ArrayLike, rounds: int = 100, *, width: int = 2, rng: Seed = None
 ) -> Synthesis:
-    """Train small networks in turn, each on the examples that the others find hard, and vote.
+    """A vote of small networks, each trained on the examples that the earlier ones find hard.
 
-    A member has `width` tanh units, and a step unit that casts its vote h. With z the weighted sum
-    of the votes so far, the next member is trained with example weights proportional to exp(−yz).
-    If its weighted error is ε, then z gains αh, where α = ½ ln((1 − ε)/ε).
+    With z the weighted sum of the votes so far, the next member is trained with example weights
+    proportional to exp(−yz). If its vote h has the weighted error ε, then z gains αh, where α = ½
+    ln((1 − ε)/ε).
 
-    Boosting goes on after the vote fits the sample, and stops early only for a member that misses
-    nothing by itself. The ensemble is one network: its layers are each member's tanh units and
-    vote in turn, and the output's weights are the α.
+    Parameters
+    ----------
+    X
+        The inputs, (m, d).
+    y
+        The classes, ±1.
+    rounds
+        How many members to train. Boosting goes on after the vote fits the sample, and stops early
+        only for a member that misses nothing by itself.
+    width
+        How many tanh units a member has, besides the step unit that casts its vote.
+    rng
+        A seed or a generator, for the members' starts.
+
+    Returns
+    -------
+    Synthesis
+        Its `network` has each member's tanh units and vote in turn, and its output weights are the
+        α. No gradient passes through the votes, but it can be grown and its output trained.
+
+    Examples
+    --------
+    >>> gl.synthesis.boost(*gl.tasks.parity(3), rounds=20, rng=0).status
+    'solved'
     """
     examples, generator = Examples(X, y), checks.generator(rng)
     rounds, width = checks.count("rounds", rounds), checks.count("width", width)
@@ -75,7 +96,7 @@ def _best_member(
 
 
 def _with_best_threshold(network: Network, X: Array, t: Array, weights: Array) -> Network:
-    """Make the output a step, and move its threshold to where the weighted error is least."""
+    """The network with a step output, at the threshold that has the least weighted error."""
     z = network.preactivation(X)
     order = np.argsort(z)
     ends = np.concatenate([[z.min() - 2], z[order], [z.max() + 2]])

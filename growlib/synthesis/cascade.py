@@ -26,15 +26,38 @@ def cascade_correlation(
     activations: str | Sequence[str] = ("tanh", "relu"),
     rng: Seed = None,
 ) -> Synthesis:
-    """Add hidden units, each reading the input and all earlier units, until no example is missed.
+    """A classifier whose hidden units each read the input and all earlier units.
 
-    A round fits the output unit under the log loss, and finds its residual e. Then `pool`
-    candidates, which the output does not read, are trained to maximise S = abs(cov(h, e)), where h
-    is a candidate's value. The best is installed and frozen.
+    A round fits the output unit under the log loss, and finds its residual e. Then candidates,
+    which the output does not read, are trained to maximise S = abs(cov(h, e)), where h is a
+    candidate's value. The best is installed and frozen. So that none wins by sheer size, h is
+    scaled to a range of 2 when it is scored.
 
-    The candidates are shared out among the `activations`, which may be "tanh", "logistic" and
-    "relu". So that none wins by sheer size, h is scaled to a range of 2 when it is scored. The
-    scores in the result are S over the mean of abs(e − mean e), and lie between 0 and 1.
+    Parameters
+    ----------
+    X
+        The inputs, (m, d).
+    y
+        The classes, ±1.
+    max_units
+        The most units to add. It stops sooner once no example is missed.
+    pool
+        How many candidates a round trains.
+    activations
+        Any of "tanh", "logistic" and "relu". The pool is shared out among them.
+    rng
+        A seed or a generator, for the candidates' starts.
+
+    Returns
+    -------
+    Synthesis
+        Its `scores` are S over the mean of abs(e − mean e), and lie between 0 and 1.
+
+    Examples
+    --------
+    >>> built = gl.synthesis.cascade_correlation(*gl.tasks.parity(2), rng=0)
+    >>> built.status, built.units
+    ('solved', 1)
     """
     examples, generator = Examples(X, y), checks.generator(rng)
     max_units = checks.count("max_units", max_units, least=0)

@@ -18,10 +18,24 @@ from growlib.synthesis.single_units import fit_output, separates, train_pool, un
 
 
 def conditional_entropy(y: ArrayLike, codes: ArrayLike) -> float:
-    """H(y given code) = −Σ P(code, y) ln P(y given code), in nats, with shares of the sample as P.
+    """H(y given code) = −Σ P(code, y) ln P(y given code), with shares of the sample as P.
 
-    `codes` has a row for each example, such as a step layer's values, and `y` may have any number
-    of classes. The result is zero exactly when equal codes always have equal classes.
+    Parameters
+    ----------
+    y
+        A class for each example, of any number of classes.
+    codes
+        A row for each example, such as a step layer's values.
+
+    Returns
+    -------
+    float
+        In nats. It is zero exactly when equal codes always have equal classes.
+
+    Examples
+    --------
+    >>> round(gl.synthesis.conditional_entropy([1, -1, 1, 1], [0, 0, 1, 1]), 3)
+    0.347
     """
     codes = checks.rows("codes", codes)
     y = labels(y, len(codes))
@@ -30,7 +44,7 @@ def conditional_entropy(y: ArrayLike, codes: ArrayLike) -> float:
 
 
 def row_numbers(codes: Array | Indices) -> Indices:
-    """Number the distinct rows, and give each row its number."""
+    """A number for each row, which equal rows share."""
     return np.unique(codes, axis=0, return_inverse=True)[1]
 
 
@@ -92,14 +106,34 @@ DECAY, STEPS, SCALE = 1e-5, 30, 2.0  # for each candidate
 def entropic_synthesis(
     X: ArrayLike, y: ArrayLike, max_units: int = 100, *, pool: int = 32, rng: Seed = None
 ) -> Synthesis:
-    """Build layers of step units that keep the class and forget the rest.
+    """A classifier made of layers of step units, whose codes each determine the class.
 
-    A layer gains the unit that most lowers H(class given the layer's code), the best of `pool`
-    candidates, until that entropy is zero. The next layer reads only this one. Building ends once
-    the output unit can separate the classes. If the units run out first, the output reads every
-    layer, and does what it can.
+    A layer gains the unit that most lowers H(class given the layer's code), until that entropy is
+    zero. The next layer reads only this one. Building ends once the output unit can separate the
+    classes.
 
-    No gradient passes through a step, so grow the result with activation="tanh" to train it.
+    Parameters
+    ----------
+    X
+        The inputs, (m, d).
+    y
+        The classes, ±1.
+    max_units
+        The most step units. If they run out, the output reads every layer, and does what it can.
+    pool
+        How many candidates are trained for each unit.
+    rng
+        A seed or a generator, for the candidates' starts.
+
+    Returns
+    -------
+    Synthesis
+        No gradient passes through a step, so grow its `network` with activation="tanh" to train it.
+
+    Examples
+    --------
+    >>> gl.synthesis.entropic_synthesis(*gl.tasks.parity(2), rng=0).status
+    'solved'
     """
     examples, generator = Examples(X, y), checks.generator(rng)
     max_units, pool = checks.count("max_units", max_units, least=0), checks.count("pool", pool)
@@ -138,7 +172,7 @@ def _build_layer(
 
 
 def _best_unit(F: Array, t: Array, codes: Array, pool: int, rng: np.random.Generator) -> Array:
-    """Find directions with smooth units, and then the exact best threshold along each."""
+    """The (b, w) of the next unit: smooth units find directions, and each gets its best cut."""
     cell = row_numbers(codes)
     mixed = (np.abs(np.bincount(cell, t)) < np.bincount(cell))[cell]  # a pure cell stays pure
     F, cells = F[mixed], Cells(row_numbers(cell[mixed]), t[mixed])

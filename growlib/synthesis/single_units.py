@@ -73,7 +73,7 @@ class Candidates:
 
 @np.errstate(all="ignore")  # a trial step may overflow, and the line search then backs off
 def train_pool(W: Array, F: Array, activation: str, cost: Cost, decay: float, steps: int) -> Array:
-    """Give each row of W that many steps of L-BFGS."""
+    """W after that many steps of L-BFGS on each of its rows."""
     descent = Descent(Candidates(F, activation, cost, decay, len(W)), W, "lbfgs", steps, 1e-6)
     for _ in range(steps):
         if descent.running.any():

@@ -59,7 +59,11 @@ def grid(points: int = 201, limit: float = 1.0) -> Array:
 
 
 def misses(predicted: ArrayLike, y: ArrayLike) -> int:
-    """How many predictions are on the other side of zero from their target."""
+    """How many predictions are on the other side of zero from their target.
+
+    It refuses labels of ±1 against what look like probabilities. Pass `np.sign(predicted)` if those
+    are from a tanh output.
+    """
     predicted, y = _paired(predicted, y)
     if not y.all():
         raise ValueError("y holds 0, which has no sign; for 0 or 1 labels, subtract 0.5 from both")
@@ -79,7 +83,7 @@ def sum_squared_error(predicted: ArrayLike, y: ArrayLike) -> float:
 
 
 def _are_probabilities(predicted: Array, y: Array) -> bool:
-    """A tanh output that has failed can stay above 0 too, but seldom parts the classes at ½."""
+    """Whether they lie in [0, 1] and part the classes at ½, as a failed tanh output seldom does."""
     parted = predicted[y < 0].mean() < 0.4 and predicted[y > 0].mean() > 0.6
     wrong_at_half = np.count_nonzero((predicted >= 0.5) != (y > 0))
     parted &= 2 * wrong_at_half < np.count_nonzero(y < 0)

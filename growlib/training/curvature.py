@@ -81,20 +81,20 @@ def residuals(h: Array, y: Array, error: Array, output: str, loss: str) -> Array
 
 
 def outputs(propagation: Propagation) -> Array:
-    """h, as of the last forward pass."""
+    """The output h, as of the last forward pass."""
     h = propagation.output.copy()
     propagation.activations[propagation.architecture.layers[-1].activation].forward(h)
     return h
 
 
 def _variance(h: Array, output: str) -> Array:
-    """v, which is kept above zero so that a sure but wrong answer still has a residual."""
+    """The output's variance v, kept above zero so that a sure but wrong answer has a residual."""
     v = h if output == "softmax" else 1 - h**2 if output == "tanh" else h * (1 - h)
     return np.maximum(v, 1e-60)
 
 
 def _with_tanh_for_steps(architecture: Architecture, live: list[int]) -> Architecture:
-    """A step has no slope to pass back, so tanh stands in for it."""
+    """The architecture with tanh for its live step units, which have no slope to pass back."""
     layers = tuple(
         replace(layer, activation="tanh") if i in live and layer.activation == "step" else layer
         for i, layer in enumerate(architecture.layers)

@@ -1,7 +1,7 @@
 """Walk downhill by conjugate gradient or L-BFGS: a direction, a line search, a loop (chapter 1).
 
 SciPy has no batched minimiser. Here no arithmetic ever mixes two rows, so a network's path
-does not depend on its company, even that of a network that overflows.
+does not depend on the others in its batch, even if one overflows.
 """
 
 from collections.abc import Callable
@@ -70,7 +70,7 @@ class LBFGS(Batch):
     """
 
     flatness = 0.9
-    longest_memory = 30  # beyond this, what is saved in iterations is spent on each of them
+    longest_memory = 30  # more would save iterations, but make each one slower
 
     def __init__(self, networks: int, size: int) -> None:
         self.memory = min(size + 5, self.longest_memory)  # more steps than parameters add little
@@ -142,7 +142,7 @@ class LineSearch(Batch):
         self.trials[networks] = 0
 
     def judge(self, value: Array, slope: Array) -> tuple[Mask, Mask]:
-        """Given φ and φ′ at `step`, say who accepts it and who gives up. The rest get a new one."""
+        """Given φ and φ′ at `step`, the networks that accept it, and those that give up."""
         self.trials += 1
         _, value_0, slope_0 = self.origin.T
         lower = (value <= value_0 + DECREASE * self.step * slope_0) & np.isfinite(slope)
@@ -226,7 +226,7 @@ class Minimiser(Batch):
         self._check_progress()
 
     def _give_up(self, stuck: Mask) -> None:
-        """Stop the networks that can find no way down. On level ground, rounding is to blame."""
+        """Stop the networks that can find no way down: as converged, if the gradient is small."""
         if stuck.any():
             level = self._gradient_norm() <= np.sqrt(self.tol) * self.value
             self.stop(stuck & level, Status.CONVERGED)
@@ -271,7 +271,7 @@ class Descent(Minimiser):
 
         slope = np.vecdot(self.gradient, self.direction)
         self.search.begin(moved, self.value, slope)
-        # A bad direction may be the rule's fault, so only steepest descent has the last word.
+        # A bad direction may be the rule's fault, so give up only after steepest descent fails.
         self._give_up(futile & self.restarted)
         self.restarted &= ~moved
         lost = (futile | ~(slope < 0)) & self.running

@@ -26,7 +26,7 @@ class Fit:
     - "max_iter": the iterations ran out.
     - "stopped_early": the validation loss stopped improving.
     - "stalled": no step downhill can be found, though the gradient is not small. This happens
-      at a ReLU's kink. A plateau that is due to the scale of X or y counts as a stall too.
+      at a ReLU's kink. A poor fit that may be due to the scale of X or y is a stall too.
     - "diverged": the objective or its gradient overflowed. Do not use the network.
     """
 

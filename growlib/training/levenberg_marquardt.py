@@ -63,7 +63,7 @@ class Linearised(Objective):
 
 
 class LevenbergMarquardt(Minimiser):
-    """It keeps the model of each network's present point, so a failed step costs no new one."""
+    """A minimiser that keeps the Gram matrix at each network's point, for reuse if a step fails."""
 
     objective: Linearised
 
@@ -93,7 +93,7 @@ class LevenbergMarquardt(Minimiser):
         return moved
 
     def _step(self, c: Array) -> Array:
-        """With few residuals, use (RᵀR + cI)⁻¹ = (I − Rᵀ(RRᵀ + cI)⁻¹R)/c."""
+        """The step s. With few residuals, it uses (RᵀR + cI)⁻¹ = (I − Rᵀ(RRᵀ + cI)⁻¹R)/c."""
         g, Rt = self.gradient, self.Rt
         if Rt is None:
             return -self._solve(c, g)
@@ -120,12 +120,12 @@ class LevenbergMarquardt(Minimiser):
             np.matmul(factor, factor.T, out=self.gram[i])
 
     def _adjust_damping(self, moved: Mask, gain: Array) -> None:
-        """`gain` is the share of its promise that a step kept. Failures in a row count for more."""
+        """Update μ from `gain`, the actual fall in the objective over the predicted one."""
         after_success = np.fmax(1 - (2 * gain.clip(0) - 1) ** 3, 1 / 2)  # from 2 down to 1/2
         after_success[np.abs(gain - 1) < 0.003] = 1 / 10  # the model is all but exact
         self.damping *= np.where(moved, after_success, self.rise)
         np.maximum(self.damping, LEAST_DAMPING, out=self.damping)
-        self.rise = np.where(moved, 2.0, 2 * self.rise)
+        self.rise = np.where(moved, 2.0, 2 * self.rise)  # failures in a row count for more
 
 
 def floats_needed(problem: Problem) -> int:

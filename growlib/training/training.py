@@ -46,34 +46,60 @@ def train(
     restart_scale: float = 0.5,
     rng: Seed = None,
 ) -> Fit:
-    """Minimise mean loss + weight_decay · ‖θ − anchor‖² over the trainable parameters θ.
+    """The fit that minimises mean loss + weight_decay · ‖θ − anchor‖² over the trainable θ.
 
-    A fit that diverges says so in its status, and with a warning. There is a warning too if raw
-    values in X or y, such as years or prices, have held it far above the loss that it could reach.
+    Every step uses the whole sample, and none raises the objective. The minimum may be a local one.
+    X and y are not rescaled, and a random start suits values of about size 1. There is a warning if
+    the fit diverges, or if it is poor and a column is far from that size, as years and prices are.
 
     Parameters
     ----------
-    X, y
-        Shapes (n, d) and (n, k). A single column may be flat.
+    network
+        Where training starts. Its frozen parameters never change.
+    X
+        The inputs, (n, d). A single column may be flat.
+    y
+        The targets, (n, k). A single column may be flat.
     loss
         "mse" is the squared error, averaged over samples and outputs. "log" takes 0 or 1 for a
-        logistic output, one-hot rows for softmax, and the sign of `y` for tanh.
+        logistic output, one-hot rows for softmax, and the sign of `y` for tanh. Whole numbers such
+        as 1 and 2, which would be one class by sign, are refused.
     optimizer
         "lbfgs"; "cg", for conjugate gradient; or "lm", for Levenberg–Marquardt. That one takes far
         fewer steps, and suits smooth units with up to a few hundred parameters or targets.
+    weight_decay
+        How strongly the trainable weights and biases are pulled toward `anchor`.
     anchor
         A network of the same structure, or a full parameter vector. The default is zero.
     sample_weight
-        Turns the mean over samples into a weighted mean.
-    max_iter, tol
-        Stop after this many steps, or once the gradient is no longer than `tol`. If the
-        targets span less than 1, `tol` shrinks in proportion.
-    validation, patience
-        With a pair (X, y), stop once its loss has not improved for `patience` steps, and
-        return the network that did best on it.
-    restarts, restart_scale, rng
-        Also train from this many other starts, made by adding N(0, restart_scale²) noise to θ.
-        The lowest objective wins, or the lowest validation loss if there is one.
+        A weight for each row, which turns the mean loss into a weighted mean.
+    max_iter
+        The most steps to take.
+    tol
+        Stop once the gradient is no longer than this. If the targets span less than 1, it shrinks
+        in proportion.
+    validation
+        A pair (X, y) for early stopping. The network that did best on it is returned.
+    patience
+        Stop once the validation loss has not improved for this many steps.
+    restarts
+        How many other starts to train from. The lowest objective wins, or the lowest validation
+        loss if there is one.
+    restart_scale
+        The standard deviation of the noise that is added to θ to make each of those starts.
+    rng
+        A seed or a generator, for that noise.
+
+    Returns
+    -------
+    Fit
+        The trained `network`, with its `loss`, `history` and `status`.
+
+    Examples
+    --------
+    >>> fit = gl.train(gl.mlp([1, 1], rng=0), [0, 1, 2], [1, 3, 5])
+    >>> fit.status, fit.network([3]).round(3)
+    ('converged', array([7.]))
     """
     problem = make_problem(network, X, y, loss, weight_decay, anchor, sample_weight)
     pairs = [] if validation is None else [validation]
@@ -105,13 +131,54 @@ def train_many(
     restart_scale: float = 0.5,
     rng: Seed | Sequence[Seed] = None,
 ) -> list[Fit]:
-    """Train each network on its own sample: what a loop over `train` gives, but much faster.
+    """A fit for each network on its own sample: what a loop over `train` gives, but much faster.
 
-    The networks need one structure and one mask, and the samples one size. `weight_decay`,
-    `anchor` and `sample_weight` each take one value for all, or a list with one for each network.
-    So does `rng`, and a single one is split into an independent stream for each network.
-    `validation` is a list of (X, y) pairs of one size. A network that diverges is flagged in its
-    fit, and leaves the others alone.
+    A network that diverges is flagged in its fit, and leaves the others alone.
+
+    Parameters
+    ----------
+    networks
+        Where each training starts. They need one structure and one mask.
+    Xs
+        The inputs for each network, all of one shape.
+    ys
+        The targets for each network.
+    loss
+        "mse" or "log", as in `train`.
+    optimizer
+        "lbfgs", "cg" or "lm", as in `train`.
+    weight_decay
+        The pull toward `anchor`: one number for all, or one for each network.
+    anchor
+        A network or a full parameter vector: one for all, or one for each network.
+    sample_weight
+        A weight for each row: one vector for all, or one for each network.
+    max_iter
+        The most steps that a network takes.
+    tol
+        A network stops once its gradient is no longer than this.
+    validation
+        A pair (X, y) for each network, all of one shape, for early stopping.
+    patience
+        A network stops once its validation loss has not improved for this many steps.
+    restarts
+        How many other starts to train each network from.
+    restart_scale
+        The standard deviation of the noise that makes those starts.
+    rng
+        A seed or a generator for each network, or one that is split into a stream for each.
+
+    Returns
+    -------
+    list of Fit
+        In the order of the networks.
+
+    Examples
+    --------
+    >>> start = gl.mlp([1, 1], rng=0)
+    >>> fits = gl.train_many([start] * 2, [[0, 1]] * 2, [[0, 2], [0, 5]])
+    >>> [fit.network([2]).round(3) for fit in fits]
+    [array([4.]), array([10.])]
     """
     if isinstance(networks, Network):
         raise TypeError("networks must be a list of networks; to train just one, call train")
@@ -162,7 +229,35 @@ def loss_and_gradient(
     anchor: Network | ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> tuple[float, Array]:
-    """What `train` minimises, decay included, and its (n_trainable,) gradient."""
+    """The objective that `train` minimises, and its gradient, at the network's parameters.
+
+    Parameters
+    ----------
+    network
+        The network to evaluate.
+    X
+        The inputs, (n, d).
+    y
+        The targets, (n, k).
+    loss
+        "mse" or "log", as in `train`.
+    weight_decay
+        The factor on ‖θ − anchor‖².
+    anchor
+        A network of the same structure, or a full parameter vector. The default is zero.
+    sample_weight
+        A weight for each row, which turns the mean loss into a weighted mean.
+
+    Returns
+    -------
+    float, array
+        The objective, decay included, and its (n_trainable,) gradient.
+
+    Examples
+    --------
+    >>> gl.loss_and_gradient(gl.from_weights([[[1]]], [[0]]), [3], [2])
+    (1.0, array([2., 6.]))
+    """
     problem = make_problem(network, X, y, loss, weight_decay, anchor, sample_weight)
     value, gradient, _ = Objective([problem], loss)(network.parameters[network.trainable][None])
     return float(value[0]), gradient[0]
@@ -215,6 +310,7 @@ def _warn_if_unscaled(problems: Sequence[Problem], fits: list[Fit]) -> list[Fit]
 
 
 def _perturbed(problem: Problem, copies: int, scale: float, rng: Seed) -> list[Problem]:
+    """Copies of the problem, each with noise added to its start."""
     if copies == 0:
         return []
     network = problem.network
