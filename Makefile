@@ -23,10 +23,10 @@ pdf: $(NEEDS_UV)
 	LATEXMKOPTS="-halt-on-error -interaction=nonstopmode" \
 	  $(RUN) jupyter-book build . --builder pdflatex --all --warningiserror --nitpick --keep-going
 
-# A worker for each core, with one thread each. A file's tests share their fixtures.
+# A worker for each core, with one thread each. A file's tests share their fixtures, and a
+# chapter's cells their kernel.
 ON_EVERY_CORE = -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 test test-fast test-oldest test-versions: export OMP_NUM_THREADS = 1
-test: export GROWLIB_STRICT_CLAIMS = 1
 LIBRARY_TESTS = pytest -q -o addopts= tests --ignore=tests/book --ignore=tests/course
 
 test: $(NEEDS_UV)

@@ -28,6 +28,11 @@ def test_checked_cells_keep_their_output_and_no_others_do(notebook):
     assert "widgets" not in notebook.metadata
 
 
+def test_no_checked_cell_may_download_a_model(notebook):
+    checked = [c for c in notebook.cells if "nbval-check-output" in c.metadata.get("tags", [])]
+    assert not [cell.source for cell in checked if re.search(r"\bEncoder\(", cell.source)]
+
+
 def test_no_cell_blanks_the_numbers_after_it(notebook):
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     assert not [source for source in code if source.rstrip().endswith(";")]
