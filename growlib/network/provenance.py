@@ -3,6 +3,9 @@
 In this process it keeps a short hash of each row, and so knows any part of a sample. Those hashes
 are never stored, since whoever could guess a row could then confirm it. A file or a pickle holds
 one digest of each whole sample.
+
+Rows are known in any order, and as a list, a frame or float32. To be safe, the memory ignores y,
+and outlives `with_parameters`.
 """
 
 from collections.abc import Callable, Iterable

@@ -55,7 +55,8 @@ def train(
     Parameters
     ----------
     network
-        Where training starts. Its frozen parameters never change.
+        Where training starts. Its frozen parameters never change. No gradient passes through a
+        step unit, but frozen ones may feed trainable units.
     X
         The inputs, (n, d). A single column may be flat.
     y
