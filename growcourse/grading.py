@@ -22,6 +22,7 @@ from growcourse.notebooks import Cell, Submission, cell_name, label, read_cells
 from growcourse.submissions import students
 
 UNCHANGED = "unchanged since it was graded"
+RULES = 2  # raise this when the grader is corrected, so that earlier work is graded again
 
 
 def grade(
@@ -98,7 +99,8 @@ def _grade_one(
 
     due: dict[str, tuple[Path, dict[str, Any]]] = {}
     for student, path in students(folder).items():
-        now = {"work": marks.fingerprint(path / name, ages.get(student)), "master": version}
+        work = marks.fingerprint(path / name, ages.get(student))
+        now = {"work": work, "master": version, "rules": RULES}
         cells, last = marks.last_run(folder, student_id(student), name)
         slow = any(TIMED_OUT in running.errors(cell) for cell in cells)
         current = now.items() <= last.items() and not (slow and limits.seconds > last["timeout"])

@@ -207,9 +207,11 @@ def _output(kind: str, content: dict[str, Any]) -> list[Output]:
 
 
 def error_output(name: str, value: str = "", traceback: list[str] | None = None) -> Output:
+    # The call that starts a test would show the marker the whole cell, on one line.
+    frames = [frame for frame in traceback or [name] if "__tests__" not in frame]
     return {
         "output_type": "error",
         "ename": name,
         "evalue": value[:MAX_CHARACTERS],
-        "traceback": [line[:MAX_CHARACTERS] for line in (traceback or [name])[-20:]],
+        "traceback": [frame[:MAX_CHARACTERS] for frame in frames[-20:]],
     }

@@ -30,13 +30,16 @@ SYSTEM = {
 }
 MACOS_RULES = """(version 1)
 (deny default)
-(allow process-fork process-exec sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
+(allow process-fork process-exec sysctl-read file-read-metadata file-map-executable)
+(allow ipc-posix-sem ipc-posix-shm pseudo-tty)
 (deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 (allow signal process-info* (target same-sandbox))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow system-socket (socket-domain AF_UNIX))
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))
+(allow file-read* file-write* file-ioctl (literal "/dev/ptmx")
+  (require-all (regex #"^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))
 """
 REFUSAL = """students' code is run only in a sandbox, and {reason}.
 On Linux, install bubblewrap, as in `sudo apt install bubblewrap`. It needs user namespaces, which
@@ -131,7 +134,8 @@ class Sandbox:
         rules = [f"(allow file-read* (literal {quoted(ROOT)}))"]  # an import lists this folder
         for path, shown in sorted(self.shown.items()):
             rules.append(f"({'allow' if shown else 'deny'} file-read* (subpath {quoted(path)}))")
-        rules.append(f"(allow file-read* file-write* network* (subpath {quoted(own)}))")
+        rules.append(f"(allow file-read* file-write* (subpath {quoted(own)}))")
+        rules.append(f"(allow network* (subpath {quoted(own)}))")  # the kernel's sockets
         return MACOS_RULES + "\n".join(rules)
 
     def compile(self, files: Iterable[str]) -> None:

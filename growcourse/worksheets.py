@@ -132,7 +132,9 @@ def _canvas_rows(sheet: Sheet, rows: list[Row], account: Account) -> list[Row]:
     if len({each[1]["id"] for each in readings}) > 1:  # these were numbers of uploads
         return with_id(plain["id"])
     named = [row for row in with_id(plain["id"]) if _plain(plain["name"]) in _names(sheet, row)]
-    return named or with_id(group["id"])
+    # A small number after the upload's, as in red_4411_90210_4_bounds.ipynb, is the file's own.
+    starts_the_file = group["order"] and 100 * int(group["order"]) < int(group["id"])
+    return named or with_id((plain if starts_the_file else group)["id"])
 
 
 def _moodle_rows(sheet: Sheet, rows: list[Row], account: Account) -> list[Row]:

@@ -141,7 +141,7 @@ def test_a_class_graded_by_c32e827_opens_whole_and_keeps_its_marks(room):
         assert (room.rows(), room.rows("attention.csv")) == stored
         assert "still to mark: 2" in said
         assert "State the base case." in room.feedback("Zoë O'Neil")
-    assert "Di Fox, tiny: graded" in said
+        assert ("Di Fox, tiny: graded" in said) == (command != ["report"])
 
 
 def test_with_no_clone_only_grading_needs_the_masters(room, blank, tmp_path, monkeypatch):

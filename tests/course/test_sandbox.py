@@ -67,6 +67,7 @@ def test_what_a_notebook_can_reach(home, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as server, kernels.started({}, limits, None) as k:
         assert result(k, f"open({str(home / 'lib/module.py')!r}).read()") == "'kept'"
         assert result(k, "open('mine.txt', 'w').write('abc')") == "3"
+        assert result(k, "!cp mine.txt copy.txt\nopen('copy.txt').read()") == "'abc'"
         for path in secrets:
             assert path.exists()
             assert result(k, f"open({str(path)!r})") in ("FileNotFoundError", "PermissionError")
