@@ -20,7 +20,7 @@ from growlib.network import (
 from growlib.regions import network_cells
 from growlib.study import Method, Study, run_study
 from growlib.tables import Table
-from growlib.tasks import monks as monks
+from growlib.tasks import monks as monks  # where the released chapters import it from
 from growlib.training import Fit, loss_and_gradient, train, train_many
 
 __all__ = [

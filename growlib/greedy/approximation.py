@@ -267,8 +267,10 @@ def approximate(
     'converged'
     """
     inputs, targets = arguments.sample(X, y)
-    units, q = checks.count("units", units), arguments.above("q", q, 1)
-    bound = None if weight_bound is None else arguments.above("weight_bound", weight_bound, 0)
+    units = checks.count("units", units)
+    if (q := checks.positive("q", q)) <= 1:
+        raise ValueError(f"q must be greater than 1, found {q}")
+    bound = None if weight_bound is None else checks.positive("weight_bound", weight_bound)
     enough = -np.inf if tol is None else checks.non_negative("tol", tol)
     checks.choice("activation", activation, dict.fromkeys(["tanh", "logistic"]))
     candidates, starts = checks.count("candidates", candidates), checks.count("starts", starts, 0)

@@ -1,7 +1,6 @@
 """Check the arguments of `approximate`."""
 
 from collections.abc import Callable
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,15 +30,6 @@ def options(scheme: str, **given: bool) -> None:
             raise ValueError(f"scheme {scheme!r} has no use for {name}; omit it, or use {takers}")
     if given["mixture"] and (given["dictionary"] or given["weight_bound"]):
         raise ValueError("mixture fixes the units and weights; omit dictionary and weight_bound")
-
-
-def above(name: str, value: object, least: float) -> float:
-    """Return `value` as a finite number greater than `least`."""
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be one number, found {value!r}")
-    if not least < float(value) < np.inf:
-        raise ValueError(f"{name} must be finite and greater than {least:g}, found {value}")
-    return float(value)
 
 
 def sample(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from growlib import checks
 from growlib.checks import Array, Seed
-from growlib.greedy import arguments
 from growlib.greedy.search import blocks
 from growlib.network import Network, from_weights
 
@@ -49,7 +48,7 @@ def hull_target(
     3.0
     """
     d, units, generator = checks.count("d", d), checks.count("units", units), checks.generator(rng)
-    bound, gain = arguments.above("weight_bound", weight_bound, 0), arguments.above("gain", gain, 0)
+    bound, gain = checks.positive("weight_bound", weight_bound), checks.positive("gain", gain)
     W = generator.normal(size=(units, d))
     W *= gain / np.linalg.norm(W, axis=1, keepdims=True)
     b = -np.vecdot(W, generator.uniform(-1, 1, (units, d)))
@@ -112,7 +111,7 @@ def sobolev_target(r: float, d: int, rng: Seed = None) -> Waves:
     >>> gl.greedy.sobolev_target(r=1, d=2, rng=0)
     Waves(2 in, 512 waves)
     """
-    r, d, generator = arguments.above("r", r, 0), checks.count("d", d), checks.generator(rng)
+    r, d, generator = checks.positive("r", r), checks.count("d", d), checks.generator(rng)
     log_volume = d / 2 * log(pi) - lgamma(d / 2 + 1)  # of the unit ball
     taken: dict[tuple[float, ...], None] = {}
     for rank in RANKS:

@@ -136,10 +136,10 @@ ONE_LAYER = gl.mlp([2, 3, 1], rng=0)
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        *(({"q": q}, ValueError, "q must be finite and greater than 1") for q in (1, 0.5, np.inf)),
-        ({"q": np.nan}, ValueError, "q must be finite"),
+        *(({"q": q}, ValueError, "q must be greater than 1") for q in (1, 0.5)),
+        *(({"q": q}, ValueError, "q must be finite") for q in (np.nan, np.inf)),
         ({"q": "2"}, TypeError, "q must be one number"),
-        *(({"weight_bound": b}, ValueError, "weight_bound must be .* than 0") for b in (0, -1)),
+        *(({"weight_bound": b}, ValueError, "weight_bound must be positive") for b in (0, -1)),
         ({"units": 0}, ValueError, "units must be at least 1"),
         ({"units": 2.5}, TypeError, "units must be a whole number"),
         ({"scheme": "best"}, ValueError, "unknown scheme 'best'; choose from 'random'"),

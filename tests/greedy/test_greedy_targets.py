@@ -41,7 +41,7 @@ def test_the_spectrum_has_the_promised_tail():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: greedy.sobolev_target(0, 2), "r must be finite and greater than 0"),
+        (lambda: greedy.sobolev_target(0, 2), "r must be positive"),
         (lambda: greedy.sobolev_target(1, 0), "d must be at least 1"),
         (lambda: greedy.sobolev_target(1, 2, rng=0)(np.ones((3, 5))), r"needs shape \(n, 2\)"),
         (lambda: greedy.hull_target(2, weight_bound=-1), "weight_bound must be"),
