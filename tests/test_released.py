@@ -43,6 +43,8 @@ def assert_takes(function, released):
 @pytest.mark.parametrize("entry", NAMES, ids=lambda entry: entry.partition("(")[0])
 def test_every_released_name_is_where_it_was(entry):
     name, called, arguments = entry.removesuffix(")").partition("(")
+    if name.startswith("growlib.sentences"):
+        pytest.importorskip("tokenizers")  # the library's own tests run without the chapters extra
     assert find(name) is not None
     if called:
         assert_takes(find(name), arguments)
