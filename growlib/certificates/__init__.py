@@ -7,7 +7,7 @@ then scored, and the bound is about a random row of a new group. Use and save th
 `network`. To pick the best of J certificates, give each delta / J.
 
 `split` and `compression` run the training themselves, so they suit any learner. `held_out`,
-`interval` and `disagreement` need rows that the predictor has never seen. For `occam` and
+`improvement`, `interval` and `disagreement` need rows that no predictor has seen. For `occam` and
 `pac_bayes`, everything but the trainable values must be settled without sight of the sample: the
 architecture, the mask, the frozen weights, the prior and the options. Where a model's memory
 shows that a condition fails, there is a warning, and nothing is certified. Not every failure shows,
@@ -20,18 +20,23 @@ for softmax. With several binary outputs, an example is wrong if any of them is.
 
 from growlib._moved import keep_old_names
 from growlib.certificates.certificates import Certificate, Grid, held_out, occam, pac_bayes
+from growlib.certificates.comparison import Improvement, improvement
 from growlib.certificates.conditions import trained_on
 from growlib.certificates.learners import compression, split
+from growlib.certificates.sample_size import labels_needed
 from growlib.certificates.unseen import Interval, disagreement, interval
 
 __all__ = [
     "Certificate",
     "Grid",
+    "Improvement",
     "Interval",
     "compression",
     "disagreement",
     "held_out",
+    "improvement",
     "interval",
+    "labels_needed",
     "occam",
     "pac_bayes",
     "split",

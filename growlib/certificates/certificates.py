@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 
 from growlib import bounds, checks
 from growlib.certificates import predictors
+from growlib.certificates.classes import ClassRisk, class_risks, classes_of, described, rounded_up
 from growlib.certificates.conditions import NEW_ROWS, RUN_THE_LEARNER, Conditions, listed
+from growlib.certificates.gain import against_best_constant, verdict
 from growlib.certificates.mistakes import Mistakes
 from growlib.checks import Array, Indices, Seed
 from growlib.network import Network
@@ -48,6 +50,26 @@ class Certificate:
     picked: tuple[int, ...] = ()
     checked: tuple[str, ...] = ()
     trusted: tuple[str, ...] = ()
+    gain_over_constant: float | None = None
+    classes: tuple[ClassRisk, ...] = ()
+    scored: tuple[int, ...] = ()
+
+    @property
+    def by_class(self) -> dict[Any, float]:
+        """A bound on the error rate within each class, by its label.
+
+        They all hold together with probability at least 1 − `delta`. A class with no test row has
+        the bound 1. Only `split` and `held_out` fill it, and not if the certificate is void.
+        """
+        return {c.label: c.risk for c in self.classes}
+
+    @property
+    def test_rows(self) -> Indices:
+        """The positions in X of the rows that `split` or `held_out` scored, in order.
+
+        There is one for each test group, so the other rows were not all used for training.
+        """
+        return np.array(self.scored, dtype=np.intp)
 
     @property
     def vacuous(self) -> bool:
@@ -62,11 +84,17 @@ class Certificate:
         return _with_trainable(self.network, checks.generator(rng).normal(theta, self.noise))
 
     def __repr__(self) -> str:
-        risk = f"{np.ceil(1e4 * self.risk) / 1e4:g}" + " (vacuous)" * self.vacuous
-        return (
-            f"risk <= {risk}, with probability {1 - self.delta:.12g}\n"
+        risk = rounded_up(self.risk) + " (vacuous)" * self.vacuous
+        probability = f"with probability {1 - self.delta:.12g}"
+        text = (
+            f"risk <= {risk}, {probability}\n"
             f"{self.detail}: {self.empirical_risk:.2%} wrong on {self.examples} examples"
-        ) + listed(self.checked, self.trusted)
+        )
+        if self.gain_over_constant is not None:
+            text += "\n" + verdict(self.gain_over_constant, "the best constant answer")
+        if self.classes:
+            text += f"\nby class, {probability} for all at once:{described(self.classes)}"
+        return text + listed(self.checked, self.trusted)
 
 
 def held_out(
@@ -90,7 +118,18 @@ def tested(predictor: Any, X: Any, y: Any, rows: Indices, delta: float) -> Certi
     wrong, _ = predictors.mistakes(predictor, predictors.take(X, rows), predictors.take(y, rows))
     k, m = int(wrong.sum()), len(wrong)
     risk = bounds.clopper_pearson.risk_bound(k=k, m=m, delta=checked_delta(delta))
-    return Certificate(float(risk), k / m, m, delta, predictor, "held out")
+    labels, classes = classes_of(predictor, y)
+    return Certificate(
+        risk=float(risk),
+        empirical_risk=k / m,
+        examples=m,
+        delta=delta,
+        network=predictor,
+        detail="held out",
+        gain_over_constant=against_best_constant(wrong, classes[rows], delta)[0],
+        classes=class_risks(labels, classes[rows], wrong, delta),
+        scored=tuple(np.sort(rows).tolist()),
+    )
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ Result = TypeVar("Result", bound=Any)
 
 RUN_THE_LEARNER = "let certificates.split or certificates.compression run the training"
 NEW_ROWS = "use rows that played no part in making it"
+VOID: dict[str, Any] = {"risk": 1.0, "gain_over_constant": None, "classes": ()}  # a Certificate's
 
 
 def trained_on(model: Model, X: Any) -> Model:
@@ -102,7 +103,7 @@ class Conditions:
             return replace(result, checked=tuple(self.checked), trusted=tuple(self.trusted))
         warnings.warn(f"nothing is certified: {self.fault}", stacklevel=3)
         detail = f"void, as {self.fault.split('; ')[0]}"
-        return replace(result, detail=detail, **if_void or {"risk": 1.0})
+        return replace(result, detail=detail, **if_void or VOID)
 
     def _check_prior(self, network: Network, prior: Network) -> set[tuple[str, bool]]:
         cure = "pass the network as it was before it saw the sample, with the mask it trained with"
