@@ -31,13 +31,37 @@ NOISES = np.geomspace(1e-3, 1, 16)  # as fractions of the widest prior's scale
 class Certificate:
     """With probability at least 1 − `delta`, the true error rate is at most `risk`.
 
-    It is about `network` and no other, so that is the one to use and to save. For `occam` it is the
-    *rounded* network, and for a learner that returns an estimator or a function, it is that. If
-    `noise` is not zero, it is about the classifier that draws a fresh network, as `draw` does, for
-    each prediction. `empirical_risk` is that classifier's error rate on the `examples`. `detail`
-    says how the bound was reached, and `picked` lists the rows that `compression` trained on. Some
-    of the conditions were `checked` and the rest are `trusted`; printing it shows both. If
-    one is seen to fail, there is a warning, and `risk` is 1.
+    `risk`, `by_class` and `gain_over_constant` are three claims, each with its own `delta`.
+
+    Attributes
+    ----------
+    risk : float
+        The bound. If a condition is seen to fail, there is a warning, and it is 1.
+    empirical_risk : float
+        The error rate on the examples that were scored.
+    examples : int
+        How many were scored. Copies count once, and so does a group.
+    delta : float
+        The probability that the bound is wrong.
+    network : Network, estimator or function
+        The one classifier that the bound is about, and so the one to use and to save. For `occam`
+        it is the *rounded* network.
+    detail : str
+        How the bound was reached, or why it is void.
+    noise : float
+        If not zero, the bound is about the classifier that draws a fresh network, as `draw` does,
+        for each prediction.
+    picked : tuple of int
+        The positions in X of the rows that `compression` trained on.
+    checked, trusted : tuple of str
+        The conditions that were checked, and those that could not be.
+    gain_over_constant : float or None
+        From `split` and `held_out`: a lower bound on how far the error rate is below that of the
+        best constant answer. If it is positive, the model is proved better. See `improvement`.
+    classes : tuple
+        The `label`, `risk`, `wrong` and `examples` of each class, from which `by_class` is read.
+    scored : tuple of int
+        `test_rows`, as a tuple.
     """
 
     risk: float
@@ -59,7 +83,8 @@ class Certificate:
         """A bound on the error rate within each class, by its label.
 
         They all hold together with probability at least 1 − `delta`. A class with no test row has
-        the bound 1. Only `split` and `held_out` fill it, and not if the certificate is void.
+        the bound 1. Only `split` and `held_out` fill it. It is empty if the certificate is void, or
+        if each row has several labels.
         """
         return {c.label: c.risk for c in self.classes}
 
@@ -77,7 +102,18 @@ class Certificate:
         return self.risk > ALL_BUT_ONE
 
     def draw(self, rng: Seed = None) -> Any:
-        """The network with N(0, noise²) added to each trainable parameter."""
+        """A copy of the network with N(0, noise²) added to each trainable parameter.
+
+        Parameters
+        ----------
+        rng : int or numpy.random.Generator, optional
+            The source of the noise.
+
+        Returns
+        -------
+        Network
+            The copy. An estimator or a function has no noise, and is returned as it is.
+        """
         if not isinstance(self.network, Network):
             return self.network
         theta = _trainable(self.network)
@@ -100,9 +136,32 @@ class Certificate:
 def held_out(
     network: Any, X: ArrayLike, y: ArrayLike, *, groups: Any = None, delta: float = 0.05
 ) -> Certificate:
-    """Certify a classifier on examples that played no part in training or choosing it.
+    """A bound on a classifier's error rate, from examples that played no part in making it.
 
-    `network` may also be a fitted estimator, or a function that returns the classes of X.
+    Parameters
+    ----------
+    network : Network, fitted estimator or function of X
+        The classifier.
+    X : array, frame or sparse matrix
+        Rows that were used neither to train it nor to choose it.
+    y : array
+        The class of each row.
+    groups : array, optional
+        A name for each row's group, such as its patient. One random row of each group is scored.
+    delta : float
+        The probability, over samples, that the bound is wrong.
+
+    Returns
+    -------
+    Certificate
+        The Clopper–Pearson bound as `risk`, with `by_class` and `gain_over_constant`.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
+    >>> certificate = held_out(lambda X: X > 0, X, X > 0)
+    >>> round(certificate.risk, 3), list(certificate.by_class)
+    (0.015, [False, True])
     """
     network = predictors.predictor_of("network", network)
     X, y, _ = predictors.sample(X, y)
@@ -119,6 +178,7 @@ def tested(predictor: Any, X: Any, y: Any, rows: Indices, delta: float) -> Certi
     k, m = int(wrong.sum()), len(wrong)
     risk = bounds.clopper_pearson.risk_bound(k=k, m=m, delta=checked_delta(delta))
     labels, classes = classes_of(predictor, y)
+    one_label = not isinstance(labels[0], tuple)  # a list of tuples could give away rows of y
     return Certificate(
         risk=float(risk),
         empirical_risk=k / m,
@@ -127,7 +187,7 @@ def tested(predictor: Any, X: Any, y: Any, rows: Indices, delta: float) -> Certi
         network=predictor,
         detail="held out",
         gain_over_constant=against_best_constant(wrong, classes[rows], delta)[0],
-        classes=class_risks(labels, classes[rows], wrong, delta),
+        classes=class_risks(labels, classes[rows], wrong, delta) if one_label else (),
         scored=tuple(np.sort(rows).tolist()),
     )
 
@@ -202,13 +262,46 @@ def occam(
     prior: Network | None = None,
     repairs: int = 100,
 ) -> Certificate:
-    """Round the trainable parameters, and certify the rounded network on its own training sample.
+    """A bound on the error rate of a rounded copy of the network, from its own training sample.
 
     There is a grid for each pair of `bits` and `limits`, and the bound pays for trying them all.
-    The grids are centred on zero, or on the parameters of `prior`. Rounding adds mistakes, so up
-    to `repairs` times a parameter is moved along its grid to remove some. That is free, because
-    the bound covers every network on the grid. Use and save the certificate's `network`: the one
-    that you passed may be much worse than the bound.
+    Everything but the trainable values must have been settled without sight of the sample.
+
+    Parameters
+    ----------
+    network : Network
+        The trained classifier, with the mask that it was trained with.
+    X : array
+        The rows that it was trained on.
+    y : array
+        The class of each row.
+    groups : array, optional
+        A name for each row's group, such as its patient. One random row of each group is scored.
+    delta : float
+        The probability, over samples, that the bound is wrong.
+    bits : int or sequence of int
+        The numbers of bits to try for each trainable parameter.
+    limits : float or sequence of float
+        The half-widths of the grids to try.
+    prior : Network, optional
+        The network before it saw the sample. The grids are centred on it, or else on zero.
+    repairs : int
+        How many times to try moving a parameter along its grid, to undo mistakes that rounding
+        made. This does not weaken the bound, which covers every network on the grid.
+
+    Returns
+    -------
+    Certificate
+        Use and save its `network`. The one that you passed may be much worse than the bound.
+
+    Examples
+    --------
+    >>> import growlib as gl
+    >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
+    >>> start = gl.mlp([1, 1], output="tanh", rng=0)
+    >>> network = gl.train(start, X, np.sign(X), max_iter=20).network
+    >>> occam(network, X, np.sign(X)).risk < 0.1
+    True
     """
     mistakes, conditions = _checked_sample(network, X, y, groups, prior)
     if conditions.fault:
@@ -264,11 +357,46 @@ def pac_bayes(
     draws: int = 5000,
     rng: Seed = None,
 ) -> Certificate:
-    """Add Gaussian noise to the trainable parameters, and certify that on the training sample.
+    """A bound on the error rate of the network with noisy weights, from its own training sample.
 
-    The priors are Gaussians centred on zero, or on the parameters of `prior`, and the bound pays
-    for trying each of their `prior_scales`. The noise is chosen by 640 trial draws, which is
-    free. Its error rate is then estimated from fresh `draws`, and `delta` covers that too.
+    Gaussian noise is added to the trainable parameters. Its size is chosen by 640 trial draws,
+    which does not weaken the bound. Everything but the trainable values must have been settled
+    without sight of the sample.
+
+    Parameters
+    ----------
+    network : Network
+        The trained classifier, with the mask that it was trained with.
+    X : array
+        The rows that it was trained on.
+    y : array
+        The class of each row.
+    groups : array, optional
+        A name for each row's group, such as its patient. One random row of each group is scored.
+    delta : float
+        The probability, over samples and draws, that the bound is wrong.
+    prior : Network, optional
+        The network before it saw the sample. The priors are centred on it, or else on zero.
+    prior_scales : float or sequence of float
+        The standard deviations of the priors to try. The bound pays for trying them all.
+    draws : int
+        How many noisy networks are drawn to estimate the error rate on the sample.
+    rng : int or numpy.random.Generator, optional
+        The source of the noise.
+
+    Returns
+    -------
+    Certificate
+        It is about the classifier that calls its `draw` afresh for each prediction.
+
+    Examples
+    --------
+    >>> import growlib as gl
+    >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
+    >>> start = gl.mlp([1, 1], output="tanh", rng=0)
+    >>> network = gl.train(start, X, np.sign(X), max_iter=20).network
+    >>> pac_bayes(network, X, np.sign(X), draws=500, rng=0).risk < 0.3
+    True
     """
     mistakes, conditions = _checked_sample(network, X, y, groups, prior)
     if conditions.fault:

@@ -26,11 +26,30 @@ VOID: dict[str, Any] = {"risk": 1.0, "gain_over_constant": None, "classes": ()} 
 
 
 def trained_on(model: Model, X: Any) -> Model:
-    """The model, which now remembers that the rows of X went into it. A certificate checks them.
+    """The model, with a record that it was fitted to X, so that a certificate can check its rows.
 
-    Use it for a model that was fitted outside growlib. An estimator or function is marked in place,
-    and X is what it takes: for a pipeline, the raw table. The mark follows it into a growing
-    estimator, `from_sklearn` and a pickle. A network never changes, so use the returned one.
+    Use it for a model that was fitted outside growlib. The record follows the model into a growing
+    estimator, `from_sklearn` and a pickle.
+
+    Parameters
+    ----------
+    model : Network, estimator or function
+        The fitted model.
+    X : array, frame or sparse matrix
+        The rows that went into it, in the form that it takes: for a pipeline, the raw table.
+
+    Returns
+    -------
+    Network, estimator or function
+        An estimator or function is marked in place. A network never changes, so use this new one.
+
+    Examples
+    --------
+    >>> from growlib.certificates import held_out
+    >>> X_old, X_new = np.random.default_rng(0).uniform(-1, 1, (2, 100))
+    >>> model = trained_on(lambda X: X > 0, X_old)
+    >>> held_out(model, X_new, X_new > 0).checked[-1]
+    'these rows are in no sample that the model remembers'
     """
     if isinstance(model, Network):
         seen = fingerprint(model.read(X), np.ones(model.n_parameters, dtype=bool))

@@ -7,7 +7,7 @@ from scipy import special
 
 from growlib.checks import Indices, Mask
 
-STEPS = 200  # more would raise the bound by less than a hundredth of its margin
+STEPS = 200  # levels of u; more would hardly raise the bound
 
 
 def gain_bound(wins: int, losses: int, m: int, delta: float) -> float:
@@ -48,11 +48,8 @@ def against_best_constant(wrong: Mask, classes: Indices, delta: float) -> tuple[
 
 def verdict(gain: float, rival: str) -> str:
     """Whether a model is proved better than `rival`, in words. The gain is rounded down."""
-    points = 100 * abs(gain)
     if gain > 0:
-        shown = np.floor(1e4 * gain) / 100 or np.floor(1e8 * gain) / 1e6
-        return f"proved better than {rival}, by at least {shown:g} points of error"
-    return (
-        f"not proved better than {rival}: "
-        f"it may be up to {np.ceil(100 * points) / 100:g} points of error worse"
-    )
+        points = np.floor(1e4 * gain) / 100 or np.floor(1e8 * gain) / 1e6
+        return f"proved better than {rival}: error lower by at least {points:g} points"
+    points = np.ceil(1e4 * abs(gain)) / 100
+    return f"not proved better than {rival}: error higher by at most {points:g} points"

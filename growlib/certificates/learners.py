@@ -32,12 +32,43 @@ def split(
     test_share: float = 0.5,
     rng: Seed = None,
 ) -> Certificate:
-    """Train on a random part of the sample, and certify the result on the rest.
+    """A classifier trained on a random part of the sample, and a bound from the other part.
 
-    `learn(X, y)` returns a network, a result with a `.network`, a fitted estimator, or a function
-    of X. It must see nothing of the sample but the rows that it is given. The certificate is about
-    its `network`, so use that one: training again on all the rows makes another. Choose `rng` and
-    `test_share` in advance. A group, or a row and its copies, goes whole to one side.
+    Choose `rng` and `test_share` before you see any result.
+
+    Parameters
+    ----------
+    learn : function of X and y
+        It returns a network, a result with a `.network`, a fitted estimator or a function of X.
+        It must see nothing of the sample but the rows that it is given.
+    X : array, frame or sparse matrix
+        The whole sample.
+    y : array
+        The class of each row.
+    groups : array, optional
+        A name for each row's group, such as its patient. A group goes whole to one side, as do a
+        row and its copies. One random row of each test group is scored.
+    delta : float
+        The probability, over samples, that the bound is wrong.
+    test_share : float
+        The share of the examples that is held out.
+    rng : int or numpy.random.Generator, optional
+        The source of the random split.
+
+    Returns
+    -------
+    Certificate
+        With `by_class`, `gain_over_constant` and `test_rows`. It is about its `network`, so use
+        that one: training again on all the rows makes another.
+
+    Examples
+    --------
+    >>> def learn(X, y):
+    ...     return lambda new: new >= X[y].min()
+    >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
+    >>> certificate = split(learn, X, X > 0, rng=0)
+    >>> certificate.risk < 0.1, len(certificate.test_rows)
+    (True, 100)
     """
     _check(learn, delta)
     X, y, _ = predictors.sample(X, y)
@@ -71,17 +102,46 @@ def compression(
     delta: float = 0.05,
     max_picks: int = 100,
 ) -> Certificate:
-    """Pick-to-Learn (Paccagnan, Campi and Garatti 2023): pay only for the examples trained on.
+    """A classifier trained on a few picked examples, and a bound that grows with their number.
 
-    It begins with the predictor `start`, which must not have seen the sample, and an empty set T.
-    While an example outside T is misclassified, the worst one joins T, and `learn` is run on T
-    alone, in the sample's order. `learn` is as for `split`. If it refuses a set, as many learners
-    refuse one row or one class, the last predictor stays. The certificate's `picked` lists T.
+    This is Pick-to-Learn (Paccagnan, Campi and Garatti 2023). It begins with `start` and an empty
+    set T. While an example outside T is misclassified, the worst one joins T, and `learn` is run on
+    T alone, in the sample's order. Every wrong label joins T, so with noisy labels use `split`.
 
-    Every wrong label joins T, so with noisy labels use `split`. After `max_picks` rounds, a number
-    to be chosen in advance, it stops, and pays for each remaining mistake as for a member of T.
-    Those examples and T are still enough to replay the whole run, so the one bound of Campi and
-    Garatti covers both endings.
+    Parameters
+    ----------
+    learn : function of X and y
+        It returns a network, a result with a `.network`, a fitted estimator or a function of X.
+        It must see nothing of the sample but the rows that it is given. If it refuses a set, as
+        many learners refuse one row or one class, the last predictor stays.
+    X : array, frame or sparse matrix
+        The whole sample.
+    y : array
+        The class of each row.
+    start : Network, fitted estimator or function of X, optional
+        The first predictor, which must not have seen the sample.
+    groups : array, optional
+        A name for each row's group, such as its patient. One random row of each group is used.
+    delta : float
+        The probability, over samples, that the bound is wrong.
+    max_picks : int
+        The most rounds to run, chosen in advance. Each mistake that then remains is paid for as a
+        member of T is. Those examples and T are enough to replay the whole run, so the bound of
+        Campi and Garatti still holds.
+
+    Returns
+    -------
+    Certificate
+        It is about its `network`, and its `picked` lists T.
+
+    Examples
+    --------
+    >>> def learn(X, y):
+    ...     return lambda new: new >= X[y].min()
+    >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
+    >>> certificate = compression(learn, X, X > 0, start=lambda X: X > 0.5)
+    >>> certificate.risk < 0.1, len(certificate.picked) < 10
+    (True, True)
     """
     _check(learn, delta)
     X, y, _ = predictors.sample(X, y)

@@ -56,10 +56,36 @@ def interval(
     coverage: float = 0.9,
     delta: float = 0.05,
 ) -> Interval:
-    """A split conformal interval, from n examples that played no part in making the regression.
+    """An interval around a regression's predictions, which usually holds the true value.
 
-    The radius is the ⌈(n + 1) · coverage⌉-th smallest of their absolute errors. If there are too
-    few, it is infinite. `network` may also be a fitted estimator or a function of X.
+    This is split conformal prediction. From n examples, the radius is the ⌈(n + 1) · coverage⌉-th
+    smallest absolute error. If there are too few, it is infinite.
+
+    Parameters
+    ----------
+    network : Network, fitted estimator or function of X
+        The regression.
+    X : array, frame or sparse matrix
+        Rows that were used neither to train it nor to choose it.
+    y : array
+        The true value, or values, for each row.
+    groups : array, optional
+        A name for each row's group, such as its patient. One random row of each group is scored.
+    coverage : float
+        The share of new values that the interval should hold, on average over samples.
+    delta : float
+        The probability, over samples, that the share of misses is above the result's `risk`.
+
+    Returns
+    -------
+    Interval
+        Call it on new rows for the low and the high ends.
+
+    Examples
+    --------
+    >>> X = np.arange(1.0, 20.0)
+    >>> interval(lambda X: 2 * X, X, 3 * X, coverage=0.9).radius
+    18.0
     """
     predictor, delta = predictor_of("network", network), checked_delta(delta)
     if not 0 < checks.non_negative("coverage", coverage) < 1:
@@ -87,10 +113,34 @@ def interval(
 def disagreement(
     old: Any, new: Any, X: ArrayLike, *, groups: Any = None, delta: float = 0.05
 ) -> Certificate:
-    """Bound the share of inputs on which two classifiers differ, from inputs that neither has seen.
+    """A bound on the share of inputs on which two classifiers differ. It needs no labels.
 
-    No labels are needed. Whatever they are, the two error rates differ by at most this `risk`, on
-    the distribution that X came from. So inputs of the old task bound what `new` has forgotten.
+    Whatever the labels are, the two error rates differ by at most this share, on the distribution
+    that X came from. So inputs of the old task bound what `new` has forgotten.
+
+    Parameters
+    ----------
+    old : Network, fitted estimator or function of X
+        The classifier before the change.
+    new : Network, fitted estimator or function of X
+        The classifier after it.
+    X : array, frame or sparse matrix
+        Rows that played no part in training or choosing either.
+    groups : array, optional
+        A name for each row's group, such as its patient. One random row of each group is scored.
+    delta : float
+        The probability, over samples, that the bound is wrong.
+
+    Returns
+    -------
+    Certificate
+        Its `risk` is the bound, and its `network` is `new`.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
+    >>> disagreement(lambda X: X > 0, lambda X: X > 0.1, X).risk < 0.15
+    True
     """
     old, new, delta = predictor_of("old", old), predictor_of("new", new), checked_delta(delta)
     differ, conditions = differences(old, new, X), Conditions(table("X", X), groups)
