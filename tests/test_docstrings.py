@@ -25,14 +25,6 @@ MAIN = [
 ]
 NOT_YET_DESCRIBED = {
     "growlib.adapt",
-    "growlib.certificates.compression",
-    "growlib.certificates.disagreement",
-    "growlib.certificates.held_out",
-    "growlib.certificates.interval",
-    "growlib.certificates.occam",
-    "growlib.certificates.pac_bayes",
-    "growlib.certificates.split",
-    "growlib.certificates.trained_on",
     "growlib.estimators.GrowingClassifier",
     "growlib.estimators.GrowingRegressor",
     "growlib.estimators.from_sklearn",

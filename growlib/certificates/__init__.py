@@ -15,7 +15,8 @@ so a certificate prints what it checked and what it takes on trust. A network re
 by itself. For any other model, declare them with `trained_on`.
 
 The class is the sign of a tanh, linear or step output, 0 or 1 for a logistic output, and one-hot
-for softmax. With several binary outputs, an example is wrong if any of them is.
+for softmax. With several binary outputs, an example is wrong if any of them is. An estimator or a
+function must answer with labels, or with a score if y is a sign such as ±1.
 """
 
 from growlib.certificates.certificates import Certificate, Grid, held_out, occam, pac_bayes
