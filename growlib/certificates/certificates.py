@@ -35,32 +35,32 @@ class Certificate:
 
     Attributes
     ----------
-    risk : float
+    risk
         The bound. If a condition is seen to fail, there is a warning, and it is 1.
-    empirical_risk : float
+    empirical_risk
         The error rate on the examples that were scored.
-    examples : int
+    examples
         How many were scored. Copies count once, and so does a group.
-    delta : float
+    delta
         The probability that the bound is wrong.
-    network : Network, estimator or function
+    network
         The one classifier that the bound is about, and so the one to use and to save. For `occam`
         it is the *rounded* network.
-    detail : str
+    detail
         How the bound was reached, or why it is void.
-    noise : float
+    noise
         If not zero, the bound is about the classifier that draws a fresh network, as `draw` does,
         for each prediction.
-    picked : tuple of int
+    picked
         The positions in X of the rows that `compression` trained on.
-    checked, trusted : tuple of str
+    checked, trusted
         The conditions that were checked, and those that could not be.
-    gain_over_constant : float or None
+    gain_over_constant
         From `split` and `held_out`: a lower bound on how far the error rate is below that of the
         best constant answer. If it is positive, the model is proved better. See `improvement`.
-    classes : tuple
+    classes
         The `label`, `risk`, `wrong` and `examples` of each class, from which `by_class` is read.
-    scored : tuple of int
+    scored
         `test_rows`, as a tuple.
     """
 
@@ -106,7 +106,7 @@ class Certificate:
 
         Parameters
         ----------
-        rng : int or numpy.random.Generator, optional
+        rng
             The source of the noise.
 
         Returns
@@ -140,15 +140,15 @@ def held_out(
 
     Parameters
     ----------
-    network : Network, fitted estimator or function of X
-        The classifier.
-    X : array, frame or sparse matrix
+    network
+        The classifier: a network, a fitted estimator, or a function that returns labels.
+    X
         Rows that were used neither to train it nor to choose it.
-    y : array
+    y
         The class of each row.
-    groups : array, optional
+    groups
         A name for each row's group, such as its patient. One random row of each group is scored.
-    delta : float
+    delta
         The probability, over samples, that the bound is wrong.
 
     Returns
@@ -159,7 +159,7 @@ def held_out(
     Examples
     --------
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
-    >>> certificate = held_out(lambda X: X > 0, X, X > 0)
+    >>> certificate = gl.certificates.held_out(lambda X: X > 0, X, X > 0)
     >>> round(certificate.risk, 3), list(certificate.by_class)
     (0.015, [False, True])
     """
@@ -269,23 +269,23 @@ def occam(
 
     Parameters
     ----------
-    network : Network
+    network
         The trained classifier, with the mask that it was trained with.
-    X : array
+    X
         The rows that it was trained on.
-    y : array
+    y
         The class of each row.
-    groups : array, optional
+    groups
         A name for each row's group, such as its patient. One random row of each group is scored.
-    delta : float
+    delta
         The probability, over samples, that the bound is wrong.
-    bits : int or sequence of int
+    bits
         The numbers of bits to try for each trainable parameter.
-    limits : float or sequence of float
+    limits
         The half-widths of the grids to try.
-    prior : Network, optional
+    prior
         The network before it saw the sample. The grids are centred on it, or else on zero.
-    repairs : int
+    repairs
         How many times to try moving a parameter along its grid, to undo mistakes that rounding
         made. This does not weaken the bound, which covers every network on the grid.
 
@@ -300,7 +300,7 @@ def occam(
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
     >>> start = gl.mlp([1, 1], output="tanh", rng=0)
     >>> network = gl.train(start, X, np.sign(X), max_iter=20).network
-    >>> occam(network, X, np.sign(X)).risk < 0.1
+    >>> gl.certificates.occam(network, X, np.sign(X)).risk < 0.1
     True
     """
     mistakes, conditions = _checked_sample(network, X, y, groups, prior)
@@ -365,23 +365,23 @@ def pac_bayes(
 
     Parameters
     ----------
-    network : Network
+    network
         The trained classifier, with the mask that it was trained with.
-    X : array
+    X
         The rows that it was trained on.
-    y : array
+    y
         The class of each row.
-    groups : array, optional
+    groups
         A name for each row's group, such as its patient. One random row of each group is scored.
-    delta : float
+    delta
         The probability, over samples and draws, that the bound is wrong.
-    prior : Network, optional
+    prior
         The network before it saw the sample. The priors are centred on it, or else on zero.
-    prior_scales : float or sequence of float
+    prior_scales
         The standard deviations of the priors to try. The bound pays for trying them all.
-    draws : int
+    draws
         How many noisy networks are drawn to estimate the error rate on the sample.
-    rng : int or numpy.random.Generator, optional
+    rng
         The source of the noise.
 
     Returns
@@ -395,7 +395,7 @@ def pac_bayes(
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
     >>> start = gl.mlp([1, 1], output="tanh", rng=0)
     >>> network = gl.train(start, X, np.sign(X), max_iter=20).network
-    >>> pac_bayes(network, X, np.sign(X), draws=500, rng=0).risk < 0.3
+    >>> gl.certificates.pac_bayes(network, X, np.sign(X), draws=500, rng=0).risk < 0.3
     True
     """
     mistakes, conditions = _checked_sample(network, X, y, groups, prior)

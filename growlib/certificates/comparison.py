@@ -20,19 +20,19 @@ class Improvement:
 
     Attributes
     ----------
-    gain : float
+    gain
         A lower bound on the old error rate minus the new. If negative, it limits the harm done.
-    wins, losses : int
+    wins, losses
         The examples that only the new model got right, and that only the old one did.
-    examples : int
+    examples
         The number of rows scored. Copies count once, and so does a group.
-    delta : float
+    delta
         The probability that the bound is wrong.
-    rival : str
+    rival
         What the new model was compared with.
-    detail : str
+    detail
         What the bound rests on, or why it is void.
-    checked, trusted : tuple of str
+    checked, trusted
         The conditions that were checked, and those that could not be. If one is seen to fail,
         there is a warning, and `gain` is −1.
     """
@@ -69,19 +69,19 @@ def improvement(
 
     Parameters
     ----------
-    old : Network, fitted estimator, function of X, label or None
+    old
         The classifier to beat. A label of y stands for always giving that answer; choose it
         without looking at y. None stands for the best constant answer, whichever that is.
-    new : Network, fitted estimator or function of X
+    new
         The classifier that should be better.
-    X : array, frame or sparse matrix
+    X
         Rows that played no part in training or choosing either model, such as the `test_rows`
         of a `split`.
-    y : array
+    y
         The class of each row.
-    groups : array, optional
+    groups
         A name for each row's group, such as its patient. One random row of each group is scored.
-    delta : float
+    delta
         The probability, over samples, that the bound is wrong.
 
     Returns
@@ -92,10 +92,10 @@ def improvement(
     Examples
     --------
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
-    >>> found = improvement(lambda X: X > 0.3, lambda X: X > 0.05, X, X > 0)
+    >>> found = gl.certificates.improvement(lambda X: X > 0.3, lambda X: X > 0.05, X, X > 0)
     >>> found.proved, found.losses
     (True, 0)
-    >>> improvement(None, lambda X: X > 0.9, X, X > 0).proved
+    >>> gl.certificates.improvement(None, lambda X: X > 0.9, X, X > 0).proved
     False
     """
     new, delta = predictors.predictor_of("new", new), checked_delta(delta)

@@ -33,9 +33,9 @@ def trained_on(model: Model, X: Any) -> Model:
 
     Parameters
     ----------
-    model : Network, estimator or function
-        The fitted model.
-    X : array, frame or sparse matrix
+    model
+        A network, a fitted estimator, or a function of X.
+    X
         The rows that went into it, in the form that it takes: for a pipeline, the raw table.
 
     Returns
@@ -47,8 +47,8 @@ def trained_on(model: Model, X: Any) -> Model:
     --------
     >>> from growlib.certificates import held_out
     >>> X_old, X_new = np.random.default_rng(0).uniform(-1, 1, (2, 100))
-    >>> model = trained_on(lambda X: X > 0, X_old)
-    >>> held_out(model, X_new, X_new > 0).checked[-1]
+    >>> model = gl.certificates.trained_on(lambda X: X > 0, X_old)
+    >>> gl.certificates.held_out(model, X_new, X_new > 0).checked[-1]
     'these rows are in no sample that the model remembers'
     """
     if isinstance(model, Network):

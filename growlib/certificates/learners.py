@@ -38,21 +38,21 @@ def split(
 
     Parameters
     ----------
-    learn : function of X and y
+    learn
         It returns a network, a result with a `.network`, a fitted estimator or a function of X.
         It must see nothing of the sample but the rows that it is given.
-    X : array, frame or sparse matrix
+    X
         The whole sample.
-    y : array
+    y
         The class of each row.
-    groups : array, optional
+    groups
         A name for each row's group, such as its patient. A group goes whole to one side, as do a
         row and its copies. One random row of each test group is scored.
-    delta : float
+    delta
         The probability, over samples, that the bound is wrong.
-    test_share : float
+    test_share
         The share of the examples that is held out.
-    rng : int or numpy.random.Generator, optional
+    rng
         The source of the random split.
 
     Returns
@@ -66,7 +66,7 @@ def split(
     >>> def learn(X, y):
     ...     return lambda new: new >= X[y].min()
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
-    >>> certificate = split(learn, X, X > 0, rng=0)
+    >>> certificate = gl.certificates.split(learn, X, X > 0, rng=0)
     >>> certificate.risk < 0.1, len(certificate.test_rows)
     (True, 100)
     """
@@ -110,21 +110,21 @@ def compression(
 
     Parameters
     ----------
-    learn : function of X and y
+    learn
         It returns a network, a result with a `.network`, a fitted estimator or a function of X.
         It must see nothing of the sample but the rows that it is given. If it refuses a set, as
         many learners refuse one row or one class, the last predictor stays.
-    X : array, frame or sparse matrix
+    X
         The whole sample.
-    y : array
+    y
         The class of each row.
-    start : Network, fitted estimator or function of X, optional
+    start
         The first predictor, which must not have seen the sample.
-    groups : array, optional
+    groups
         A name for each row's group, such as its patient. One random row of each group is used.
-    delta : float
+    delta
         The probability, over samples, that the bound is wrong.
-    max_picks : int
+    max_picks
         The most rounds to run, chosen in advance. Each mistake that then remains is paid for as a
         member of T is. Those examples and T are enough to replay the whole run, so the bound of
         Campi and Garatti still holds.
@@ -139,7 +139,7 @@ def compression(
     >>> def learn(X, y):
     ...     return lambda new: new >= X[y].min()
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
-    >>> certificate = compression(learn, X, X > 0, start=lambda X: X > 0.5)
+    >>> certificate = gl.certificates.compression(learn, X, X > 0, start=lambda X: X > 0.5)
     >>> certificate.risk < 0.1, len(certificate.picked) < 10
     (True, True)
     """

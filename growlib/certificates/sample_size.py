@@ -20,13 +20,13 @@ def labels_needed(error: float, risk: float, delta: float = 0.05, *, power: floa
 
     Parameters
     ----------
-    error : float
+    error
         The model's true error rate, or a cautious guess at it.
-    risk : float
+    risk
         The bound that you want to certify. It must be above `error`.
-    delta : float
+    delta
         The `delta` that the certificate will be given.
-    power : float
+    power
         The probability, over test samples, of reaching `risk`.
 
     Returns
@@ -36,7 +36,7 @@ def labels_needed(error: float, risk: float, delta: float = 0.05, *, power: floa
 
     Examples
     --------
-    >>> labels_needed(error=0.0, risk=0.10)
+    >>> gl.certificates.labels_needed(error=0.0, risk=0.10)
     29
     """
     checked_delta(delta)

@@ -63,17 +63,17 @@ def interval(
 
     Parameters
     ----------
-    network : Network, fitted estimator or function of X
-        The regression.
-    X : array, frame or sparse matrix
+    network
+        The regression: a network, a fitted estimator, or a function of X.
+    X
         Rows that were used neither to train it nor to choose it.
-    y : array
+    y
         The true value, or values, for each row.
-    groups : array, optional
+    groups
         A name for each row's group, such as its patient. One random row of each group is scored.
-    coverage : float
+    coverage
         The share of new values that the interval should hold, on average over samples.
-    delta : float
+    delta
         The probability, over samples, that the share of misses is above the result's `risk`.
 
     Returns
@@ -84,7 +84,7 @@ def interval(
     Examples
     --------
     >>> X = np.arange(1.0, 20.0)
-    >>> interval(lambda X: 2 * X, X, 3 * X, coverage=0.9).radius
+    >>> gl.certificates.interval(lambda X: 2 * X, X, 3 * X, coverage=0.9).radius
     18.0
     """
     predictor, delta = predictor_of("network", network), checked_delta(delta)
@@ -120,15 +120,15 @@ def disagreement(
 
     Parameters
     ----------
-    old : Network, fitted estimator or function of X
+    old
         The classifier before the change.
-    new : Network, fitted estimator or function of X
+    new
         The classifier after it.
-    X : array, frame or sparse matrix
+    X
         Rows that played no part in training or choosing either.
-    groups : array, optional
+    groups
         A name for each row's group, such as its patient. One random row of each group is scored.
-    delta : float
+    delta
         The probability, over samples, that the bound is wrong.
 
     Returns
@@ -139,7 +139,7 @@ def disagreement(
     Examples
     --------
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
-    >>> disagreement(lambda X: X > 0, lambda X: X > 0.1, X).risk < 0.15
+    >>> gl.certificates.disagreement(lambda X: X > 0, lambda X: X > 0.1, X).risk < 0.15
     True
     """
     old, new, delta = predictor_of("old", old), predictor_of("new", new), checked_delta(delta)

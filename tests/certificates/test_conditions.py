@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_iris
-from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -301,7 +300,7 @@ def test_a_fit_is_told_to_hand_over_its_network(certify):
 
 def test_a_predictor_is_checked_however_it_is_wrapped():
     network, model = fit(BLANK), GrowingClassifier(growth_only=True, random_state=0).fit(X, y > 0)
-    search = GridSearchCV(FrozenEstimator(model), {}, cv=2).fit(X_new, y_new > 0)
+    search = GridSearchCV(model, {}, cv=2).fit(X, y > 0)
 
     class Mine:
         def __init__(self):
