@@ -8,7 +8,7 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", VECLIB_MAXIMUM_
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
-from benchmarks import adaptation, chapters, grading, greedy, peers, processor, scaling, transfer
+from benchmarks import chapters, grading, greedy, peers, processor, scaling, transfer
 
 GROUPS = {
     "training": [
@@ -20,11 +20,14 @@ GROUPS = {
         scaling.memory,
     ],
     "greedy": [greedy.error_and_time, greedy.wide_random_features, greedy.cost_of_a_step],
-    "adapt": [adaptation.against_a_grid_search],
     "transfer": [
         transfer.held_out_shifts,
         transfer.tuning_shifts,
         transfer.made_up_targets,
+        transfer.ten_classes,
+        transfer.an_unchanged_task,
+        transfer.time_on_a_table,
+        transfer.many_classes,
         transfer.wide_head,
         transfer.many_rows,
     ],

@@ -7,6 +7,13 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from sklearn.datasets import load_digits
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
@@ -24,18 +31,18 @@ adapt = partial(gl.adapt, progress=False)
 # --- Real shifts, against the best simple method in hindsight.
 
 
-def references(X: Array, y: Array, classes: int) -> dict[str, gl.Network]:
-    """scikit-learn's default MLP, and a network of ten tanh units."""
+def references(X: Array, y: Array, classes: int) -> dict[str, gl.Network | gl.Reference]:
+    """scikit-learn's default MLP, a network of ten tanh units, and boosted trees."""
     with warnings.catch_warnings(action="ignore"):  # the default stops before it converges
         default = (MLPClassifier if classes else MLPRegressor)(random_state=0).fit(X, y)
     relu = from_sklearn(default)
     blank = gl.mlp([X.shape[1], 10, relu.n_outputs], output=relu.layers[-1].activation, rng=0)
     options = {"loss": "log" if classes else "mse", "weight_decay": 1e-3, "max_iter": 300}
-    return {"ReLU": relu, "tanh": gl.train(blank, X, encoded(y, classes), **options).network}
-
-
-def encoded(y: Array, classes: int) -> Array:
-    return np.eye(classes)[y] if classes > 2 else y
+    tanh = gl.train(blank, X, np.eye(classes)[y] if classes > 2 else y, **options).network
+    booster = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
+    trees = booster(max_iter=60, max_depth=3, random_state=0).fit(X, y)
+    answers = (trees.predict_proba, "probabilities") if classes else (trees.predict, "values")
+    return {"ReLU": relu, "tanh": tanh, "trees": gl.Reference(*answers)}
 
 
 def errors_on(shift: Shift) -> tuple[list[str], Array]:
@@ -48,8 +55,8 @@ def errors_on(shift: Shift) -> tuple[list[str], Array]:
             rows = np.random.default_rng(seed).permutation(len(X))
             sample, test = rows[:size], rows[size : size + TEST_ROWS]
             found = baselines.simple_methods(reference, X[sample], y[sample], X[test])
-            result = adapt(reference, X[sample], encoded(y[sample], classes), rng=seed)
-            found["adapt"] = baselines.scores(result.network, X[test])
+            result = adapt(reference, X[sample], y[sample], rng=seed)
+            found["adapt"] = baselines.scores(result, X[test])
             errors.append([baselines.error(scores, y[test]) for scores in found.values()])
     return list(found), np.reshape(errors, (-1, len(RESAMPLES), len(found)))
 
@@ -67,7 +74,7 @@ def against_simple_methods(shifts: dict[str, Shift]) -> gl.Table:
     means = np.exp(np.log(ratios).mean(axis=0))
     name = f"all: {np.exp(np.log(ratios).mean()):.3f}"
     rows.append([name, *(f"{mean:.2f}" for mean in means), f"{max(worst):.2f}"])
-    cells = [f"{kind}, {size} rows" for kind in ("ReLU", "tanh") for size in SIZES]
+    cells = [f"{kind}, {size} rows" for kind in ("ReLU", "tanh", "trees") for size in SIZES]
     return gl.Table(["shift", *cells, "worst run over the reference"], rows)
 
 
@@ -147,6 +154,68 @@ def made_up_targets(seeds: range = range(60)) -> gl.Table:
 
 
 # --- Time and memory.
+
+
+def time_on_a_table() -> gl.Table:
+    """adapt's time on 100 rows, in fits of gradient boosting with 60 trees of depth 2"""
+    ratios = []
+    for shift in HELD_OUT.values():
+        old, (X, y) = shift.load()
+        classes = old[1].max() + 1 if shift.kind == "class" else 0
+        booster = GradientBoostingClassifier if classes else GradientBoostingRegressor
+        ours = partial(adapt, references(*old, classes)["tanh"], X[:100], y[:100], rng=0)
+        peer = partial(booster(n_estimators=60, max_depth=2).fit, X[:100], y[:100])
+        times = best_times({"ours": ours, "peer": peer})
+        ratios.append(times["ours"] / times["peer"])
+    return gl.Table(["median", "largest"], [[f"{np.median(ratios):.1f}", f"{max(ratios):.1f}"]])
+
+
+def many_classes() -> gl.Table:
+    """Time against the number of classes, on 300 rows of 20 columns"""
+    rng, jobs = np.random.default_rng(0), {}
+    for k in (10, 40, 100):
+        means, y = rng.normal(0, 0.7, (k, 20)), np.arange(300) % k
+        reference = gl.from_weights([means], [-0.5 * np.sum(means**2, axis=1)], output="softmax")
+        jobs[str(k)] = partial(adapt, reference, means[y] + rng.normal(0.2, 1, (300, 20)), y, rng=0)
+    times = best_times(jobs, rounds=1)
+    rows = [[k, f"{t:.1f}", f"{t / times['10']:.1f}"] for k, t in times.items()]
+    return gl.Table(["classes", "seconds", "times as long"], rows)
+
+
+def ten_classes() -> gl.Table:
+    """% wrong with a head for ten digits and 100 labels, on ten samples"""
+    X, y = load_digits(return_X_y=True)
+    blank, images = gl.mlp([64, 32, 10], output="softmax", rng=1), X.reshape(-1, 8, 8) / 16
+    old = images[:800].reshape(-1, 64), np.eye(10)[y[:800]]
+    head, rows = gl.train(blank, *old, loss="log", weight_decay=1e-3, max_iter=60).network, []
+    changes = {"none": images, "moved down": np.roll(images, 1, 1), "transposed": images.mT}
+    for name, changed in changes.items():
+        X, wrong = changed.reshape(-1, 64), []
+        for seed in range(10):
+            seen, test = np.split(800 + np.random.default_rng(seed).permutation(997), [100])
+            with warnings.catch_warnings(action="ignore"):
+                probe = LogisticRegressionCV(scoring="neg_log_loss", cv=3).fit(X[seen], y[seen])
+            ours = adapt(head, X[seen], y[seen], rng=seed).predict(X[test])
+            said = [head(X[test]).argmax(axis=1), ours, probe.predict(X[test])]
+            wrong.append(100 * np.mean(said != y[test], axis=1))
+        rows.append([name, *(f"{mean:.1f}" for mean in np.mean(wrong, axis=0))])
+    return gl.Table(["change", "reference", "adapt", "tuned probe"], rows)
+
+
+def an_unchanged_task() -> gl.Table:
+    """The harm done to an optimal reference by 12 labels, on 300 samples"""
+    reference = gl.from_weights([2 * np.eye(1, 5)], [[0.0]], output="logistic")
+
+    def draw(n: int, seed: int) -> tuple[Array, Array]:
+        rng = np.random.default_rng(seed)
+        y = rng.integers(2, size=n)
+        return rng.normal(size=(n, 5)) + np.outer(2 * y - 1, np.eye(1, 5)), y
+
+    X, y = draw(4000, 300)
+    wrong = [np.mean(adapt(reference, *draw(12, s), rng=s).predict(X) != y) for s in range(300)]
+    harm = 100 * (np.array(wrong) - np.mean((X[:, 0] > 0) != y))
+    row = [f"{harm.mean():.1f}", np.sum(harm > 5), f"{harm.max():.1f}"]
+    return gl.Table(["mean points lost", "samples that lose over 5", "worst"], [row])
 
 
 def head_task(seed: int) -> tuple[gl.Network, Array, Array]:

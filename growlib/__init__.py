@@ -5,7 +5,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from growlib import _old_pickles, regions, tasks
-from growlib.adaptation import Adaptation, adapt
+from growlib.adaptation import Adaptation, Reference, adapt
+from growlib.export import to_onnx
 from growlib.growth import grow_breadth, grow_depth, grow_naive_depth
 from growlib.network import (
     Architecture,
@@ -30,6 +31,7 @@ __all__ = [
     "Layer",
     "Method",
     "Network",
+    "Reference",
     "Study",
     "Table",
     "adapt",
@@ -46,6 +48,7 @@ __all__ = [
     "run_study",
     "save",
     "tasks",
+    "to_onnx",
     "train",
     "train_many",
 ]

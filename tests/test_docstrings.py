@@ -23,12 +23,6 @@ MAIN = [
     for name, thing in PUBLIC.items()
     if (inspect.isfunction(thing) and "tasks" not in thing.__module__) or hasattr(thing, "fit")
 ]
-NOT_YET_DESCRIBED = {
-    "growlib.adapt",
-    "growlib.estimators.GrowingClassifier",
-    "growlib.estimators.GrowingRegressor",
-    "growlib.estimators.from_sklearn",
-}
 MODULES = [
     found.name
     for found in pkgutil.walk_packages(gl.__path__, "growlib.")
@@ -52,9 +46,7 @@ def test_the_examples_give_what_they_show(module, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", MAIN)
-def test_a_main_function_has_its_arguments_its_result_and_an_example(name, request):
-    if name in NOT_YET_DESCRIBED:
-        request.applymarker(pytest.mark.xfail(strict=True))
+def test_a_main_function_has_its_arguments_its_result_and_an_example(name):
     thing = PUBLIC[name]
     signature, found = inspect.signature(thing), sections(thing)
     described = re.findall(r"^\**(\w+)\n    \S", found.get("Parameters", ""), flags=re.MULTILINE)

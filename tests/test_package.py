@@ -14,7 +14,7 @@ PACKAGE = Path(gl.__file__).parent
 LEVELS = [
     "classroom plot estimators sentences",
     "capacity certificates bounds",
-    "growth starts regions study adaptation greedy pruning sizing synthesis",
+    "growth starts regions study adaptation greedy pruning sizing synthesis export",
     "training",
     "network",
     "tasks scaling tables checks writing rows features progress _old_pickles",

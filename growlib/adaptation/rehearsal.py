@@ -1,4 +1,4 @@
-"""Keep the classes that the target sample lacks from being forgotten (chapter 16).
+"""Keep the classes that the sample lacks from being forgotten (chapter 16).
 
 A sample with no example of a class is best fitted by never predicting it. The reference's own
 data are gone, so we invent examples: inputs like the sample's that the reference puts in that
@@ -8,98 +8,88 @@ class. They say only what the reference believed, not where the class lies in th
 import numpy as np
 import scipy
 
+from growlib.adaptation.model import ForeignModel, NetworkModel
 from growlib.checks import Array, Indices
-from growlib.network import Network
-from growlib.network.network import class_scores
 from growlib.scaling import Scaling
 
-# A missing class lies outside the sample, so search more widely, and now and then much more.
-REACH, FAR = 1.5, 5.0
-STEPS = 300
-FEWEST = 20  # examples sought for each missing class
+STRIDES = np.geomspace(0.8, 0.1, 60)  # of the walk, in standard deviations
 SURE = 5.0  # a lead in log odds that counts as confident
-VOTE = 0.8  # the most that the invented rows may weigh together, against the real ones
 
 
 def rehearsed(
-    reference: Network, X: Array, y: Array, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """X and y, followed by invented examples of each class that y lacks.
+    model: NetworkModel | ForeignModel,
+    rows: Indices,
+    y: Array,
+    weights: Array,
+    rng: np.random.Generator,
+) -> tuple[Array, Array, Array, Array] | None:
+    """The features, outputs, targets and weights of invented rows; or None if y lacks no class.
 
-    y has a column for each output. A missing class gets as many examples as the average class
-    has, or fewer if the reference seldom predicts it. Several binary outputs are not rehearsed.
+    `rows` are the real ones, with targets y. Several binary outputs are not rehearsed.
     """
-    output = reference.layers[-1].activation
-    if output == "softmax":
-        codes, present = np.eye(y.shape[1]), np.unique(y.argmax(axis=1))
-    elif y.shape[1] == 1:
-        codes = np.array([[-1.0 if output == "tanh" else 0.0], [1.0]])
-        present = np.unique(y > 0).astype(int)
+    if model.output == "softmax":
+        codes, real = np.eye(y.shape[1]), y.argmax(axis=1)
     else:
-        return X, y
-    missing = np.setdiff1d(np.arange(len(codes)), present)
-    if not missing.size:
-        return X, y
+        codes, real = (
+            np.array([[-1.0 if model.output == "tanh" else 0.0], [1.0]]),
+            1 * (y[:, 0] > 0),
+        )
+    missing, present = np.setdiff1d(np.arange(len(codes)), real), len(np.unique(real))
+    if not missing.size or codes.shape[1] != y.shape[1]:
+        return None
+    X = model.movable[rows]
+    if not X.size:
+        return model.F[:0], model.z[:0], y[:0], weights[:0]
 
-    classes = np.repeat(missing, max(FEWEST, len(X) // len(present)))
-    invented = _wander(reference, X, classes, rng)
-    found = _lead(class_scores(reference, invented), classes) > 0
-    return np.vstack([X, invented[found]]), np.vstack([y, codes[classes[found]]])
+    classes = np.resize(missing, max(60, min(len(X), 300), len(missing)))
+    starts = rng.integers(len(X), size=len(classes))
+    points, leads = _walk(model, X, starts, rows[starts], classes, rng)
 
+    # Where the reference is wrong about a real row, the rows invented nearby are wrong too.
+    # Nearby is four times the volume in which nine real rows in ten have a neighbour.
+    stretch = Scaling(X).stretch
+    gaps, _ = scipy.spatial.KDTree(X * stretch).query(X[:: 1 + len(X) // 200] * stretch, [2])
+    wrong = X[_lead(model.z[rows], real) < 0]
+    nearest, _ = scipy.spatial.KDTree(wrong * stretch).query(points * stretch)
+    kept = (leads > 0) & (nearest > np.quantile(gaps, 0.9) * 4 ** (1 / X.shape[1]))
+    if not kept.any():
+        return model.F[:0], model.z[:0], y[:0], weights[:0]
 
-def with_invented_rows(
-    reference: Network, X: Array, y: Array, weights: Array
-) -> tuple[Array, Array, Array]:
-    """Weigh a rehearsed sample, whose real rows have `weights`, so that no real label is outvoted.
-
-    Where the reference is wrong about a real row, the rows invented nearby are wrong too, and go.
-    Nearby is four times the volume in which nine real rows in ten have a neighbour.
-    """
-    real = len(weights)
-    if len(X) == real:
-        return X, y, weights
-    classes = y.argmax(axis=1) if y.shape[1] > 1 else y[:, 0] > 0
-    wrong = class_scores(reference, X[:real]).argmax(axis=1) != classes[:real]
-    points = (X - X[:real].mean(axis=0)) * Scaling(X[:real]).stretch
-    gaps, _ = scipy.spatial.KDTree(points[:real]).query(points[:real][:: 1 + real // 200], [2])
-    nearest, _ = scipy.spatial.KDTree(points[:real][wrong]).query(points[real:])
-    nearby = np.quantile(gaps, 0.9) * 4 ** (1 / X.shape[1])
-    kept = np.append(np.full(real, True), nearest > nearby)
     # The more classes a sample has, the likelier it is that the others are merely rare.
-    invented, present = classes[kept][real:], len(np.unique(classes[:real]))
-    vote = min(VOTE, len(np.unique(invented)) / present**2) * weights.sum()
-    each = min(weights.mean(), vote / max(len(invented), 1))
-    return X[kept], y[kept], np.append(weights, np.full(len(invented), each))
+    vote = min(0.8, len(np.unique(classes[kept])) / present**2) * weights.sum()
+    each = np.full(kept.sum(), min(weights.mean(), vote / kept.sum()))
+    invented = points[kept], rows[starts[kept]]
+    return model.features(*invented), model.outputs(*invented), codes[classes[kept]], each
 
 
-def _wander(reference: Network, X: Array, classes: Indices, rng: np.random.Generator) -> Array:
-    """Walk from rows of X, by Metropolis's rule, to inputs that the reference puts in `classes`.
+def _walk(
+    model: NetworkModel | ForeignModel,
+    X: Array,
+    starts: Indices,
+    rows: Indices,
+    classes: Indices,
+    rng: np.random.Generator,
+) -> tuple[Array, Array]:
+    """Inputs that the reference puts in `classes`, found by Metropolis's rule, and their leads.
 
-    Left alone, a walk would settle into a Gaussian around the sample. A step that loses some of
-    its class's lead is likely to be refused, until that lead is as large as is usual in X.
+    Left alone, a walk would settle into a Gaussian that is 1.5 to 10 times as wide as the sample.
+    A step that loses some of its class's lead is likely to be refused.
     """
-    scaling, scores = Scaling(X), class_scores(reference, X)
-    enough = max(SURE, np.median(_lead(scores, scores.argmax(axis=1))))
-    has_products = any(layer.kind == "product" for layer in reference.layers)
-    floor = X.min(axis=0) if has_products else -np.inf  # product units need positive inputs
-
-    def merit(points: Array) -> Array:
-        return np.minimum(_lead(class_scores(reference, points), classes), enough)
-
-    points = X[rng.integers(len(X), size=len(classes))]
-    merits, reach = merit(points), np.where(np.arange(len(points)) % 4, REACH, FAR)[:, None]
-    for stride in np.geomspace(0.8, 0.1, STEPS):
+    scaling, floor = Scaling(X), X.min(axis=0) if model.positive else -np.inf
+    points, reach = X[starts], rng.permutation(np.geomspace(1.5, 10, len(starts)))[:, None]
+    leads = _lead(model.outputs(points, rows), classes).clip(max=SURE)
+    for stride in STRIDES:
         noise = reach * scaling.spread * rng.normal(size=points.shape)
         moves = np.sqrt(1 - stride**2) * (points - scaling.centre) + stride * noise
         proposals = np.maximum(scaling.centre + moves, floor)
-        proposed = merit(proposals)
-        accepted = proposed + rng.exponential(size=len(points)) > merits
-        points[accepted], merits[accepted] = proposals[accepted], proposed[accepted]
-    return points
+        proposed = _lead(model.outputs(proposals, rows), classes).clip(max=SURE)
+        accepted = proposed + rng.exponential(size=len(points)) > leads
+        points[accepted], leads[accepted] = proposals[accepted], proposed[accepted]
+    return points, leads
 
 
-def _lead(scores: Array, classes: Indices) -> Array:
+def _lead(z: Array, classes: Indices) -> Array:
     """How far each row's class is ahead of its best rival."""
+    scores = z if z.shape[1] > 1 else np.hstack([0 * z, z])
     own = np.arange(scores.shape[1]) == classes[:, None]
-    lead: Array = scores[own] - np.where(own, -np.inf, scores).max(axis=1)
-    return lead
+    return np.asarray(scores[own] - np.where(own, -np.inf, scores).max(axis=1))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from growlib import checks
+from growlib.adaptation import Adaptation
 from growlib.certificates.examples import Examples
 from growlib.certificates.predictors import table
 from growlib.checks import Array
@@ -197,14 +198,17 @@ def _records(thing: Any, steps: tuple[Any, ...], visited: set[int]) -> Iterator[
         return
     visited.add(id(thing))
     attributes = getattr(thing, "__dict__", {})
-    samples = thing.seen if isinstance(thing, Network) else attributes.get(DECLARED, ())
+    remembers = isinstance(thing, Network | Adaptation)
+    samples = thing.seen if remembers else attributes.get(DECLARED, ())
     yield from (Record(thing, seen, steps) for seen in samples)
     if hasattr(type(thing), "named_steps"):
         for _, step in thing.steps:
             yield from _records(step, steps, visited)
             steps += (step,) * hasattr(step, "transform")
-    elif "network_" in attributes:
-        yield from _records(thing.network_, (*steps, *attributes.get("preparation_", ())), visited)
+    elif "adaptation_" in attributes:
+        if "network_" in attributes:
+            yield from _records(thing.network_, (*steps, *thing.preparation_), visited)
+        yield from (Record(thing.adaptation_, seen, steps) for seen in thing.adaptation_.seen)
         found = list(_records(reference := attributes.get("reference"), steps, set()))
         foreign = reference is not None and not isinstance(reference, Network)
         yield from found or [Record(reference, None, steps)] * foreign

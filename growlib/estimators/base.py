@@ -1,32 +1,41 @@
 """What both estimators do: find the reference, check its columns, and call `adapt`."""
 
 import warnings
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from growlib import checks
-from growlib.adaptation import adapt
+from growlib.adaptation import Reference, adapt
 from growlib.checks import Array
 from growlib.estimators.conversion import from_sklearn, is_convertible, unwrapped
+from growlib.estimators.foreign import Prepared
 from growlib.features import Origin, origin_of, with_origin
 from growlib.network import Network, from_weights
 
 
 class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
+    progress = True  # for pickles from before it was an option
+
     def __init__(
-        self, reference: Any = None, growth_only: bool = False, random_state: Any = None
+        self,
+        reference: Any = None,
+        growth_only: bool = False,
+        random_state: Any = None,
+        *,
+        progress: bool = True,
     ) -> None:
         self.reference = reference
         self.growth_only = growth_only
         self.random_state = random_state
+        self.progress = progress
 
     def __sklearn_clone__(self) -> Self:
         # The usual clone would replace a fitted reference by an unfitted one.
@@ -45,16 +54,22 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
                 self.network_ = replace(self.network_, reads=origin)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "network_")
+        return hasattr(self, "adaptation_")
 
-    def _begin(self, X: Any, y: Any, **options: Any) -> tuple[Network | None, Array, Any]:
-        """The reference as a network, the inputs that it reads, and y."""
+    def _begin(self, X: Any, y: Any, **options: Any) -> tuple[Any, Any, Any]:
+        """The reference, the inputs that it reads, and y.
+
+        The reference is a network if it can be written as one, or else a copy of the whole model.
+        """
         # If a second fit fails, the first one's network must not be left with new columns.
         for name in ("network_", "adaptation_", "classes_"):
             self.__dict__.pop(name, None)
         steps, model = unwrapped(self.reference)
         network = model if model is None or isinstance(model, Network) else self._network_of(model)
         self.preparation_ = deepcopy(steps)
+        if network is None and model is not None:
+            validate_data(self, X, y, skip_check_array=True)
+            return deepcopy(self.reference), X, check_X_y(np.zeros((len(y), 1)), y, **options)[1]
         options |= {"dtype": np.float64, "ensure_min_samples": 2}
         if steps:
             validate_data(self, X, y, skip_check_array=True)
@@ -70,25 +85,27 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
             network.read(X)
         return network, with_origin(inputs, origin_of(X)), y
 
-    def _network_of(self, estimator: Any) -> Network:
+    def _network_of(self, estimator: Any) -> Network | None:
         name = type(estimator).__name__
-        if not (isinstance(estimator, GrowingEstimator) or is_convertible(estimator)):
+        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
             raise TypeError(
-                "reference must be a growlib Network, None, or a fitted MLP, linear or logistic "
-                "regression or growing estimator, perhaps at the end of a Pipeline or a search "
-                f"that was fitted and refitted; found {name}"
+                "reference must be a fitted classifier, regressor or pipeline, a growlib Network, "
+                f"or None; found {name}. For any other model, call gl.adapt with a gl.Reference"
             )
         if is_classifier(estimator) != is_classifier(self):
             needed = "classifier" if is_classifier(self) else "regressor"
             raise TypeError(f"{type(self).__name__} needs a {needed} as reference, found {name}")
-        if not any(hasattr(estimator, fitted) for fitted in ("network_", "coefs_", "coef_")):
+        try:
+            check_is_fitted(estimator)
+        except NotFittedError as error:
             raise NotFittedError(
                 f"the reference, {name}, is not fitted. A parameter grid unfits the estimators "
                 "that it lists, unless each is wrapped in sklearn.frozen.FrozenEstimator"
-            )
-        if not isinstance(estimator, GrowingEstimator):
-            return from_sklearn(estimator)
-        return estimator.network_
+            ) from error
+        if is_convertible(estimator):
+            with suppress(ValueError):  # it only looks linear, so it is taken as it is
+                return from_sklearn(estimator)
+        return getattr(estimator, "network_", None)
 
     def _check_columns(self, network: Network, named: bool) -> None:
         """A reference that is `named` would have column names if it had been given them."""
@@ -113,32 +130,40 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
         names = None if self.preparation_ else vars(self).get("feature_names_in_")
         return network if names is None else replace(network, columns=tuple(names))
 
-    def _adapt(self, reference: Network, X: Array, y: Array, loss: str, weights: Any) -> None:
+    def _adapt(
+        self, reference: Network | Reference, X: Any, y: Array, loss: str, weights: Any
+    ) -> None:
         if not isinstance(self.growth_only, bool | np.bool_):
             raise TypeError(f"growth_only must be True or False, found {self.growth_only!r}")
+        is_network = isinstance(reference, Network)
         self.adaptation_ = adapt(
-            self._named(reference),
+            self._named(reference) if isinstance(reference, Network) else reference,
             X,
             y,
             loss=loss,
             growth_only=bool(self.growth_only),
             sample_weight=weights,
+            progress=self.progress,
             rng=np.random.default_rng(self.random_state),
         )
-        self.network_ = self.adaptation_.network
+        if is_network:
+            self.network_ = self.adaptation_.network
 
     def _prepared(self, X: Any) -> Any:
-        for step in self.preparation_:
-            X = step.transform(X)
+        X = Prepared(self.preparation_)(X)
         return X.toarray() if sparse.issparse(X) else X
 
-    def _inputs(self, X: ArrayLike) -> Array:
+    def _last_network(self, X: Any) -> tuple[Network, Array]:
+        """The network that gives the answers, and X as that reads it."""
         check_is_fitted(self)
+        if not hasattr(self, "network_"):
+            return self.adaptation_.correction, self.adaptation_.inputs(X)
         if not self.preparation_:
-            return with_origin(validate_data(self, X, dtype=np.float64, reset=False), origin_of(X))
+            inputs = validate_data(self, X, dtype=np.float64, reset=False)
+            return self.network_, with_origin(inputs, origin_of(X))
         prepared = self._prepared(X)  # its steps check the columns
         origin = origin_of(prepared) or self.network_.reads
-        return with_origin(check_array(prepared, dtype=np.float64), origin)
+        return self.network_, with_origin(check_array(prepared, dtype=np.float64), origin)
 
 
 def _names_of(steps: list[Any]) -> str:

@@ -11,6 +11,7 @@ from sklearn import config_context
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 from sklearn.linear_model import RidgeCV
 
+from growlib.adaptation import Adaptation, Reference
 from growlib.checks import Array, Mask
 from growlib.network import Network, from_weights
 from growlib.network.network import class_scores
@@ -20,8 +21,15 @@ PENALTIES = np.geomspace(0.03, 3000, 6)
 FOLDS = 4
 
 
-def scores(network: Network, X: Array) -> Array:
-    """A regression's predictions, or a column of logits for each class."""
+def scores(network: Network | Reference | Adaptation, X: Array) -> Array:
+    """A model's predictions for a regression, or else a column of logits for each class."""
+    if isinstance(network, Adaptation):
+        if network.reference is not None:
+            return scores(network.correction, network.inputs(X))
+        network = network.network
+    if isinstance(network, Reference):
+        z = network.preactivation(X)
+        return z[:, 0] if network.gives == "values" else z if z.shape[1] > 1 else z * [-0.5, 0.5]
     return network(X) if network.layers[-1].activation == "linear" else class_scores(network, X)
 
 
@@ -32,7 +40,9 @@ def error(scores: Array, y: Array) -> float:
     return float(-special.log_softmax(scores, axis=1)[np.arange(len(y)), y.astype(int)].mean())
 
 
-def simple_methods(reference: Network, X: Array, y: Array, X_test: Array) -> dict[str, Array]:
+def simple_methods(
+    reference: Network | Reference, X: Array, y: Array, X_test: Array
+) -> dict[str, Array]:
     """Each method's scores on X_test. The columns of X should be of similar size."""
     z, z_test = scores(reference, X), scores(reference, X_test)
     with config_context(skip_parameter_validation=True):  # it would be repeated for every tree

@@ -1,5 +1,6 @@
 """`adapt` as a scikit-learn classifier."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -8,35 +9,58 @@ from scipy import special
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
+from growlib.adaptation import Reference
 from growlib.checks import Array
 from growlib.estimators import labels
 from growlib.estimators.base import GrowingEstimator, blank
 from growlib.estimators.conversion import has_several_labels, unwrapped
+from growlib.estimators.foreign import as_reference, class_logits
 from growlib.estimators.labels import Labels
 from growlib.network import Network
 from growlib.network.network import class_scores
+from growlib.training.problems import shares
 
 
 class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc]
-    """Adapt a trained classifier to a new sample, in the way that `growlib.adapt` chooses.
+    """A trained classifier, frozen, plus the correction that `growlib.adapt` finds for a sample.
 
-    `reference` is a growlib network, a fitted `MLPClassifier`, `LogisticRegression` or
-    `GrowingClassifier`, or None to grow from nothing. It may be the end of a fitted `Pipeline` or
-    search, and then X is raw, as the pipeline takes it. It is never changed or refitted, and
-    `clone` keeps it fitted. `growth_only` rules out fine-tuning and starting from scratch.
+    After `fit`, `classes_` holds the sorted labels, and `adaptation_` is the account. If the
+    reference is a network, an MLP or a logistic regression, `network_` is one growlib network with
+    its outputs in that order. It reads X after the pipeline's steps in `preparation_`.
 
-    `reference_classes` says what y calls the reference's classes: a label for each softmax output,
-    or the low and the high class of a single output. By default those are the reference's own
-    labels. If it has none, y must use 0, 1, ..., or −1 and 1 for a tanh output. Give it under
-    `cross_val_predict`, `VotingClassifier` and `StackingClassifier`, which recode y as 0, 1, ...
+    Parameters
+    ----------
+    reference
+        Any fitted classifier or pipeline, a growlib network, or None to grow from nothing. X is
+        what it takes. It is never changed or refitted, and `clone` keeps it fitted. In a parameter
+        grid, wrap it in `FrozenEstimator`.
+    growth_only
+        Leave out the priors that ignore the reference.
+    random_state
+        A seed or a generator, for the new units and the priors.
+    reference_classes
+        What y calls the reference's classes, in its order. By default they are its own labels; for
+        a network with none, 0, 1, ..., or −1 and 1 for a tanh output. Give it under
+        `cross_val_predict`, `VotingClassifier` and `StackingClassifier`, which recode y.
+    keep_classes
+        Keep the reference's classes that y lacks. Scorers of probabilities, such as "roc_auc",
+        then see more columns than they expect, and need False.
+    class_weight
+        "balanced", or a dict from labels to weights. It multiplies `sample_weight`.
+    progress
+        Show a progress bar once `fit` has taken a few seconds.
 
-    After `fit`, `classes_` holds the labels of the reference and of y together, sorted. With
-    `keep_classes=False` it holds only those of y, which is what scorers such as "neg_log_loss" and
-    "roc_auc" expect. `network_` is the growlib network, with its outputs in that order. It reads X
-    after the pipeline's steps in `preparation_`, if there are any. `adaptation_` is the account.
+    Examples
+    --------
+    >>> from sklearn.ensemble import RandomForestClassifier
+    >>> X = np.random.default_rng(0).normal(size=(360, 2))
+    >>> old = RandomForestClassifier(20, random_state=0).fit(X[:300], X[:300, 0] > 0)
+    >>> model = gl.estimators.GrowingClassifier(old, random_state=0).fit(X[300:], X[300:, 0] > 1)
+    >>> model.predict([[0.3, 0.0], [2.0, 0.0]])
+    array([False,  True])
     """
 
-    keep_classes = True  # for pickles from before it was an option
+    keep_classes, class_weight = True, None  # for pickles from before they were options
 
     def __init__(
         self,
@@ -45,30 +69,44 @@ class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc
         random_state: Any = None,
         reference_classes: ArrayLike | None = None,
         keep_classes: bool = True,
+        *,
+        class_weight: Any = None,
+        progress: bool = True,
     ) -> None:
-        super().__init__(reference, growth_only, random_state)
+        super().__init__(reference, growth_only, random_state, progress=progress)
         self.reference_classes = reference_classes
         self.keep_classes = keep_classes
+        self.class_weight = class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """`y` may lack some of the reference's classes, and may bring new ones."""
-        network, inputs, found = self._begin(X, y)
+        model, inputs, found = self._begin(X, y)
         check_classification_targets(found)
-        if (network is None or not self.keep_classes) and len(np.unique(found)) == 1:
+        if (model is None or not self.keep_classes) and len(np.unique(found)) == 1:
             raise ValueError("y has only one class; without the reference's it needs at least two")
-        reference, known = self._labelled_reference(network, inputs, found)
+        if model is None:
+            k = len(np.unique(found))
+            model = blank(inputs.shape[1], *((1, "logistic") if k == 2 else (k, "softmax")))
+        known = self._known_classes(model, inputs, found)
         classes = np.union1d(known, found) if self.keep_classes else np.unique(found)
-        reference = labels.with_classes(reference, known, classes)
-        self._adapt(
-            reference, inputs, labels.encoded(reference, classes, found), "log", sample_weight
-        )
+        reference: Network | Reference
+        if isinstance(model, Network):
+            reference = labels.with_classes(model, known, classes)
+            targets = labels.encoded(reference, classes, found)
+        else:
+            reference = as_reference(model, self.preparation_, labels.reordering(known, classes))
+            targets = np.searchsorted(classes, found).astype(float)
+        if self.class_weight is not None:
+            sample_weight = labels.weights(
+                self.class_weight, found, shares(sample_weight, len(found))
+            )
+        self._adapt(reference, inputs, targets, "log", sample_weight)
         self.classes_: Labels = classes
         return self
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """A row for each sample, and a column for each of `classes_`."""
-        inputs = self._inputs(X)
-        probabilities: Array = special.softmax(class_scores(self.network_, inputs), axis=1)
+        probabilities: Array = special.softmax(class_scores(*self._last_network(X)), axis=1)
         return probabilities
 
     def predict(self, X: ArrayLike) -> Labels:
@@ -77,35 +115,35 @@ class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc
         predicted: Labels = self.classes_[best]
         return predicted
 
-    def _labelled_reference(
-        self, network: Network | None, X: Array, y: Labels
-    ) -> tuple[Network, Labels]:
+    def _known_classes(self, reference: Any, X: Any, y: Labels) -> Labels:
+        """What y calls each of the reference's classes."""
         given, (_, model) = self.reference_classes, unwrapped(self.reference)
-        renames_y = network is not None and set(y.tolist()) <= set(
-            np.asarray(given).ravel().tolist()
-        )
+        renames_y = model is not None and set(y.tolist()) <= set(np.asarray(given).ravel().tolist())
         if given is not None and not isinstance(model, Network) and not renames_y:
             raise ValueError(
                 f"the reference is {type(model).__name__}, so reference_classes can only give the "
                 f"labels of y for its classes, but y has {np.unique(y).tolist()}; leave it out"
             )
-        if network is None:
-            classes = np.unique(y)
-            k, output = (1, "logistic") if len(classes) == 2 else (len(classes), "softmax")
-            return blank(X.shape[1], k, output), classes
-        if has_several_labels(network) and not isinstance(model, Network):
+        if model is None:
+            return np.unique(y)
+        is_network = isinstance(reference, Network)
+        several = has_several_labels(reference) if is_network else isinstance(model.classes_, list)
+        if several and not isinstance(model, Network):
             raise ValueError(
                 "the reference was fitted on one-hot rows, so it answers a separate question for "
                 "each column; fit it on one column of labels, such as y.argmax(axis=1)"
             )
-        names = getattr(model, "classes_", network.labels) if given is None else given
-        if given is None and isinstance(model, Network) and _numbers_for_words(network, y):
-            names = None  # a bare network's outputs may always be called by their numbers
-        known = labels.known_labels(network, names, y)
+        own = labels.own_labels(reference) if is_network else np.arange(len(model.classes_))
+        names = given
+        if given is None and not (isinstance(model, Network) and _numbers_for_words(model, y)):
+            names = model.labels if isinstance(model, Network) else model.classes_
+        known = labels.known_labels(own, names, y)
         if given is None:
-            labels.refuse_shifted_codes(network, known, X, y)
-        return network, known
+            scores = partial(class_scores if is_network else class_logits, reference, X)
+            labels.refuse_shifted_codes(known, y, scores)
+        return known
 
 
 def _numbers_for_words(network: Network, y: Labels) -> bool:
+    """A bare network's outputs may always be called by their numbers."""
     return bool(network.labels and isinstance(network.labels[0], str) and not isinstance(y[0], str))

@@ -34,6 +34,22 @@ def from_sklearn(mlp: Any) -> Network:
     It gives a regressor's `predict`, or a classifier's `predict_proba`. For two classes it has
     one output, the probability of `mlp.classes_[1]`. It keeps the model's columns and labels. A
     model is refused if its answers differ from the network's.
+
+    Parameters
+    ----------
+    mlp
+        A fitted `MLPClassifier`, `MLPRegressor` or linear model.
+
+    Returns
+    -------
+    Network
+        With every parameter trainable.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Ridge
+    >>> gl.estimators.from_sklearn(Ridge().fit([[0, 1], [1, 0], [1, 1]], [1, 2, 3]))
+    Network(2 in, 1 linear; 3 of 3 parameters trainable)
     """
     if not is_convertible(mlp):
         raise TypeError(
@@ -68,7 +84,7 @@ def unwrapped(model: Any) -> tuple[list[Any], Any]:
     if isinstance(model, Pipeline):
         *steps, last = (step for _, step in model.steps)
         more, model = unwrapped(last)
-        return [step for step in steps if step not in (None, "passthrough")] + more, model
+        return [step for step in steps if hasattr(step, "transform")] + more, model
     return list(getattr(model, "preparation_", [])), model
 
 

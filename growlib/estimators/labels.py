@@ -4,15 +4,17 @@ A softmax has an output for each class. A single tanh or logistic output has two
 low one first.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from growlib import checks
 from growlib.checks import Array
 from growlib.network import Architecture, Network
-from growlib.network.network import TWO_SCORES, class_scores
+from growlib.network.network import TWO_SCORES
 
 Labels = NDArray[Any]
 
@@ -30,9 +32,8 @@ def own_labels(network: Network) -> Labels:
     )
 
 
-def known_labels(network: Network, names: ArrayLike | None, y: Labels) -> Labels:
-    """The label of each of the network's classes: its `names`, or else its own if y uses them."""
-    own = own_labels(network)
+def known_labels(own: Labels, names: ArrayLike | None, y: Labels) -> Labels:
+    """The label of each of a model's classes: its `names`, or else its `own` if y uses them."""
     if names is None:
         # To guess would be to risk reading the labels 1, 2, 3 as two old classes and a new one.
         if not set(y.tolist()) <= set(own.tolist()):
@@ -70,7 +71,7 @@ def _may_be_codes(y: Labels, known: Labels) -> bool:
     return counted and not found <= old and old != set(range(len(old)))
 
 
-def refuse_shifted_codes(network: Network, known: Labels, X: Array, y: Labels) -> None:
+def refuse_shifted_codes(known: Labels, y: Labels, scores: Callable[[], Array]) -> None:
     """If y lacks a class, a wrapper's codes 0, 1, ... look like labels, but are other classes.
 
     Only the reference's own answers can show that: they then name those classes, in order.
@@ -79,7 +80,7 @@ def refuse_shifted_codes(network: Network, known: Labels, X: Array, y: Labels) -
     numbered = known.tolist() == list(range(len(known))) and y.dtype.kind in "iu"
     if not (numbered and 1 < len(found) < len(known) and found == list(range(len(found)))):
         return
-    said = class_scores(network, X).argmax(axis=1)
+    said = scores().argmax(axis=1)
     meant = np.array([np.bincount(said[y == code]).argmax() for code in found])
     if np.all(np.diff(meant) > 0) and meant.tolist() != found and np.mean(meant[y] == said) > 0.5:
         raise ValueError(
@@ -91,12 +92,28 @@ def refuse_shifted_codes(network: Network, known: Labels, X: Array, y: Labels) -
         )
 
 
-def with_classes(network: Network, known: Labels, classes: Labels) -> Network:
-    """Rewrite the output layer, whose classes are `known`, so that they are `classes` in order.
+def reordering(known: Labels, classes: Labels) -> Array:
+    """The matrix that turns scores for the `known` classes into scores for `classes`.
 
-    A new class is given the mean of the old scores, which leaves every decision as it was.
-    An old class that is not among `classes` is dropped.
+    A new class gets the mean of the old scores, which leaves every decision as it was.
     """
+    same = known[:, None] == classes
+    return np.asarray(np.where(same.any(axis=0), same, 1 / len(known)))
+
+
+def weights(class_weight: Any, y: Labels, sample_weight: Array) -> Array:
+    """Each row's weight, times that of its class."""
+    found, which = np.unique(y, return_inverse=True)
+    if isinstance(class_weight, dict):
+        if not set(class_weight) & set(found.tolist()):
+            raise ValueError(f"class_weight names none of the labels of y, {found.tolist()}")
+        return np.asarray([class_weight.get(label, 1.0) for label in y.tolist()] * sample_weight)
+    checks.choice("class_weight", class_weight, {"balanced": None})
+    return np.asarray(sample_weight / np.bincount(which, sample_weight).clip(1e-300)[which])
+
+
+def with_classes(network: Network, known: Labels, classes: Labels) -> Network:
+    """Rewrite the output layer, whose classes are `known`, so that they are `classes` in order."""
     if known.tolist() == classes.tolist():
         return replace(network, labels=tuple(classes))
     *hidden, output = network.layers
@@ -108,9 +125,7 @@ def with_classes(network: Network, known: Labels, classes: Labels) -> Network:
         return replace(network, parameters=reversed_scores, labels=tuple(classes))
     if output.units == 1:
         scores = TWO_SCORES[output.activation][:, None] * scores
-    rows = np.tile(scores.mean(axis=0), (len(classes), 1))
-    kept = np.isin(known, classes)
-    rows[np.searchsorted(classes, known[kept])] = scores[kept]
+    rows = reordering(known, classes).T @ scores
     layers = (*hidden, replace(output, units=len(classes), activation="softmax"))
     *masks, _ = network.architecture.split(network.trainable)
     return replace(

@@ -7,34 +7,56 @@ from sklearn.base import RegressorMixin
 
 from growlib.checks import Array
 from growlib.estimators.base import GrowingEstimator, blank
+from growlib.estimators.foreign import as_reference
+from growlib.network import Network
 
 
 class GrowingRegressor(RegressorMixin, GrowingEstimator):  # type: ignore[misc]
-    """Adapt a trained regressor to a new sample, in the way that `growlib.adapt` chooses.
+    """A trained regressor, frozen, plus the correction that `growlib.adapt` finds for a new sample.
 
-    `reference` is a growlib network, a fitted `MLPRegressor`, linear regression or
-    `GrowingRegressor`, or None to grow from nothing. It may be the end of a fitted `Pipeline` or
-    search, and then X is raw, as the pipeline takes it. It is never changed or refitted, and
-    `clone` keeps it fitted. `growth_only` rules out fine-tuning and starting from scratch.
+    After `fit`, `adaptation_` is the account. If the reference is a network, an MLP or a linear
+    model, `network_` is one growlib network, which reads X after the steps in `preparation_`.
 
-    After `fit`, `network_` is the growlib network that maps X to y, after the pipeline's steps in
-    `preparation_` if there are any. `adaptation_` is the account of how it was made.
+    Parameters
+    ----------
+    reference
+        Any fitted regressor or pipeline, a growlib network, or None to grow from nothing. X is
+        what it takes. It is never changed or refitted, and `clone` keeps it fitted. In a parameter
+        grid, wrap it in `FrozenEstimator`.
+    growth_only
+        Leave out the priors that ignore the reference.
+    random_state
+        A seed or a generator, for the new units and the priors.
+    progress
+        Show a progress bar once `fit` has taken a few seconds.
+
+    Examples
+    --------
+    >>> from sklearn.ensemble import RandomForestRegressor
+    >>> X = np.random.default_rng(0).normal(size=(330, 2))
+    >>> old = RandomForestRegressor(20, random_state=0).fit(X[:300], X[:300, 0])
+    >>> model = gl.estimators.GrowingRegressor(old, random_state=0).fit(X[300:], X[300:].sum(1))
+    >>> model.predict([[1.0, 1.0]]).round()
+    array([2.])
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """`y` has a value for each row of X, or a column for each of the reference's outputs."""
         reference, inputs, values = self._begin(X, y, multi_output=True, y_numeric=True)
-        targets = values.reshape(len(inputs), -1)
-        reference = reference or blank(inputs.shape[1], targets.shape[1], "linear")
-        if reference.layers[-1].activation == "softmax":
+        targets = values.reshape(len(values), -1)
+        if reference is None:
+            reference = blank(inputs.shape[1], targets.shape[1], "linear")
+        elif not isinstance(reference, Network):
+            reference = as_reference(reference, self.preparation_)
+        elif reference.layers[-1].activation == "softmax":
             raise ValueError("the reference ends in a softmax; use GrowingClassifier")
         self._adapt(reference, inputs, targets, "mse", sample_weight)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
         """Shape (n,) for one output, or (n, k) for several."""
-        inputs = self._inputs(X)
-        return self.network_(inputs)
+        network, inputs = self._last_network(X)
+        return network(inputs)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -117,6 +117,24 @@ TUNING = {
     "diamond clarity": Shift(
         "ggplot2::diamonds", "clarity", "class", "color in ('D', 'E')", "color in ('I', 'J')"
     ),
+    # The next three lie far outside their old populations.
+    "large diamonds": Shift("ggplot2::diamonds", "price", "number", "x < 5", "x > 7.3", "- y z"),
+    "small cars": Shift("ISLR::Auto", "mpg", "number", "cylinders > 4", "cylinders == 4", "- name"),
+    "long flights": Shift(
+        "nycflights13::flights",
+        "air_time",
+        "number",
+        "distance < 500",
+        "distance > 1500",
+        "distance month hour origin dep_delay",
+    ),
+    # These two have heavy tails.
+    "doctors' visits": Shift(
+        "AER::NMES1988", "visits", "number", "insurance == 'yes'", "insurance == 'no'"
+    ),
+    "spam": Shift("DAAG::spam7", "yesno", "class", "make == 0", "make > 0"),
+    # And here nothing has changed.
+    "cells": Shift("modeldata::cells", "class", "class", "case == 'Train'", "case == 'Test'"),
 }
 # These were kept for reporting.
 HELD_OUT = {

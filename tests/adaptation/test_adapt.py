@@ -1,10 +1,11 @@
+import sys
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import growlib as gl
 from growlib import tasks
-from growlib.adaptation.account import Step
-from growlib.adaptation.blend import choose
 
 GRID = tasks.grid(41)
 
@@ -50,7 +51,7 @@ def test_it_learns_an_unrelated_target(trough):
 
 def test_growth_only_keeps_the_reference_frozen_in_every_step(disc):
     result = gl.adapt(disc, *tasks.sample(tasks.half_disc, 60, 0), growth_only=True, rng=0)
-    assert {step.kind for step in result.steps} == {"nothing", "recalibrate", "breadth", "depth"}
+    assert {step.kind for step in result.steps} == {"nothing", "recalibrate", "breadth"}
     for step in result.steps:
         assert np.array_equal(step.network.parameters[:41], disc.parameters)
         assert not step.network.trainable[:41].any()
@@ -77,7 +78,7 @@ def test_three_classes(rng):
         weight_decay=1e-3,
     ).network
     labels = np.roll(X, 1, axis=1).argmax(axis=1)
-    network = gl.adapt(reference, X[:50], np.eye(3)[labels[:50]], rng=0).network
+    network = gl.adapt(reference, X[:50], labels[:50], rng=0).network
     assert np.mean(network(X[50:]).argmax(axis=1) == labels[50:]) > 0.85
 
 
@@ -102,38 +103,132 @@ def test_the_result_can_be_saved_and_adapted_again(trough, tmp_path):
     assert np.mean(second(X) - first(X)) == pytest.approx(5, abs=0.1)
 
 
-def test_step_units_are_grown_but_not_fine_tuned():
-    reference = gl.mlp([2, 3, 1], activation="step", rng=0)
-    result = gl.adapt(reference, *tasks.sample(tasks.trough, 20, 0), rng=0)
-    assert "fine-tune" not in {step.kind for step in result.steps}
-    assert "Fine-tuning was not tried" in result.reason
-    assert f"{result.chosen.name} *" in repr(result)
+def test_the_result_is_one_network_whose_weights_follow_from_the_printed_scores(trough):
+    X, y = tasks.sample(tasks.stepped_trough, 60, 0, noise=0.25)
+    result = gl.adapt(trough, X, y, rng=0)
+    network, weights = result.network, np.array([step.weight for step in result.steps])
+    *_, cost, prior, printed = np.array([row[1:] for row in result.table().rows], float).T
+    odds = prior * np.exp(-cost / 2)
+    np.testing.assert_allclose([odds / odds.sum(), weights], [printed] * 2, atol=0.02)
+    np.testing.assert_allclose(result(GRID), weights @ [s.network(GRID) for s in result.steps])
+    assert np.array_equal(network.parameters[: trough.n_parameters], trough.parameters)
+    assert len(network.layers) == len(trough.layers) + 2
+    assert not np.isin(X, network.parameters).any()
+
+    alone = gl.adapt(trough, X, y, blend=False, rng=0)
+    assert [step for step in alone.steps if step.weight] == [alone.chosen]
+    assert alone.network is alone.chosen.network
 
 
-def test_the_tangent_stands_in_for_fine_tuning_on_many_columns(rng):
-    X = rng.normal(size=(12, 200))
-    result = gl.adapt(gl.mlp([200, 1], output="tanh", rng=0), X, np.sign(X[:, 0]), rng=0)
-    assert {step.kind for step in result.steps} & {"tangent", "fine-tune"} == {"tangent"}
-    assert "X has too many columns" in result.reason
+def test_the_account_names_the_columns_that_changed(rng):
+    X = pd.DataFrame(rng.normal(size=(120, 4)), columns=["age", "mass", "<b>", "noise"])
+    reference = gl.from_weights([[[1.0, 0, 0, 0]]], [[0.0]])
+    result = gl.adapt(reference, X, X.age - X.mass + 2 * abs(X["<b>"]), rng=0)
+    assert "falls with 'mass'" in result.reason
+    assert "bends with '<b>'" in result.reason
+    assert "noise" not in result.reason
+    assert "<b>" not in result._repr_html_()
+
+
+def test_adapting_again_grows_the_network_in_proportion(trough):
+    network, sizes = trough, []
+    for seed in range(5):
+        X, y = tasks.sample(tasks.stepped_trough, 40, seed, noise=0.1)
+        network = gl.adapt(network, X, y + seed * np.sin(3 * X[:, 0]), rng=seed).network
+        sizes.append(network.n_parameters)
+    assert sizes[-1] < 5 * 750
+    assert len(network.layers) <= len(trough.layers) + 10
+
+
+def test_half_precision_barely_changes_the_error(trough):
+    result = gl.adapt(trough, *tasks.sample(tasks.stepped_trough, 80, 0, noise=0.1), rng=0)
+    rounded = result.network.with_parameters(result.network.parameters.astype(np.float16))
+    assert mse(rounded, tasks.stepped_trough) < 1.1 * mse(result.network, tasks.stepped_trough)
+
+
+@pytest.mark.parametrize("gaps", [2, 7, 25])
+def test_a_code_for_a_gap_is_refused_by_column_unless_the_reference_ignores_it(rng, gaps):
+    reference, X = gl.from_weights([[[1.0, 1, 0]]], [[0.0]]), rng.normal(size=(60, 3))
+    y, coded = X @ [1, 2, 0] + 1, np.arange(60) < gaps
+    with pytest.raises(ValueError, match=f"column 1 is -9999 in {gaps} rows"):
+        gl.adapt(reference, np.where(np.outer(coded, [0, 1, 0]), -9999, X), y)
+    with pytest.raises(ValueError, match="y is 999 in"):
+        gl.adapt(reference, X, np.where(coded, 999, y))
+    result = gl.adapt(reference, np.where(np.outer(coded, [0, 0, 1]), -9999, X), y, rng=0)
+    assert np.mean((result(X) - y) ** 2) < 0.02
+
+
+@pytest.mark.parametrize("fault", ["nearly constant", "rare", "outlier", "outlier later", "in y"])
+def test_no_column_and_no_row_blows_up_on_new_rows(rng, fault):
+    X = rng.normal(size=(1000, 4))
+    y = np.tanh(X @ [1.0, -1, 0.5, 0.3])
+    reference = gl.train(gl.mlp([4, 8, 1], "relu", rng=0), X, y, weight_decay=1e-3).network
+    y += 0.4 * X[:, 3] + 0.3 + rng.normal(0, 0.3, 1000)
+    if fault == "nearly constant":
+        X[:25, 2] *= 1e-6
+    elif fault == "rare":
+        X[:25, 2] = 0.01 * (np.arange(25) == 0)
+    elif fault == "in y":
+        y[0] += 30
+    else:
+        X[0 if fault == "outlier" else 500, 3] = 1000
+    new, old = (f(X[25:]) - y[25:] for f in (gl.adapt(reference, X[:25], y[:25], rng=0), reference))
+    assert np.mean(new**2) < 1.5 * np.mean(old**2)
+
+
+def test_weights_are_relative_and_copies_are_weights(net, rng):
+    X, counts = rng.normal(size=(20, 2)), np.arange(20) % 3
+    y = np.where(counts == 0, 100, net(X) + X[:, 0])
+    weighted = gl.adapt(net, X, y, sample_weight=counts, rng=0).network
+    assert gl.adapt(net, X, y, sample_weight=counts / 1024, rng=0).network == weighted
+    np.testing.assert_allclose(
+        gl.adapt(net, X.repeat(counts, 0), y.repeat(counts), rng=0)(X), weighted(X), atol=1e-6
+    )
+    assert np.mean((weighted(X) - net(X) - X[:, 0]) ** 2) < 0.05
+
+
+def test_equal_rows_of_discrete_data_each_count():
+    X = np.repeat([[0.0], [1], [2]], 40, axis=0)
+    y = np.concatenate([np.arange(40) < ones for ones in (4, 36, 4)])
+    result = gl.adapt(gl.mlp([1, 1], output="logistic", scale=0), X, y, rng=0)
+    np.testing.assert_allclose(result([0, 1, 2]), [0.1, 0.9, 0.1], atol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("output", "k", "loss"),
+    [("linear", 2, "mse"), ("relu", 1, "mse"), ("softmax", 3, "mse"), ("logistic", 2, "log")],
+)
+@pytest.mark.parametrize("rows", [40, 400])
+def test_every_kind_of_output_is_improved(rng, output, k, loss, rows):
+    reference, teacher = (gl.mlp([2, 3, k], output=output, scale=1, rng=seed) for seed in (1, 4))
+    X = rng.normal(size=(500, 2))
+    y = teacher(X).round() if loss == "log" else teacher(X)
+    result = gl.adapt(reference, X[:rows], y[:rows], loss=loss, rng=0)
+    assert np.mean((result(X) - y) ** 2) < 0.5 * np.mean((reference(X) - y) ** 2)
+
+
+@pytest.mark.parametrize("progress", [True, False])
+def test_a_long_call_shows_progress(net, capsys, monkeypatch, progress):
+    monkeypatch.delenv("TQDM_DISABLE", raising=False)
+    monkeypatch.setattr(sys.modules[gl.adapt.__module__], "PATIENCE", 0)
+    gl.adapt(net, np.eye(2), [0, 2], progress=progress)
+    assert ("change" in capsys.readouterr().err) == progress
+
+
+@pytest.mark.parametrize(("output", "value"), [("tanh", 100), ("logistic", -1), ("relu", -5)])
+def test_targets_out_of_reach_are_refused(output, value):
+    with pytest.raises(ValueError, match=f"{output} output can reach only"):
+        gl.adapt(gl.mlp([1, 1], output=output, rng=0), [0, 1], [value, 0.5], loss="mse")
+
+
+def test_too_many_rows_are_refused(net):
+    with pytest.raises(ValueError, match="limit for this reference is 100,000"):
+        gl.adapt(net, np.zeros((100_001, 2)), np.zeros(100_001))
 
 
 def test_two_rows_and_a_constant_target(trough):
     network = gl.adapt(trough, [[0, 1], [1, 1]], [3, 3], rng=0).network
     np.testing.assert_allclose(network([[0, 1], [1, 1]]), 3, atol=0.05)
-
-
-@pytest.mark.parametrize(
-    ("costs", "expected"),
-    [((1.9, 5, 0), "nothing"), ((2.1, 1.9, 0), "breadth"), ((9, 2.1, 0), "fine-tune")],
-)
-def test_a_larger_change_must_win_by_the_margin(net, costs, expected):
-    steps = [
-        Step(kind, 0, False, 0, 0, cost - 1, cost + 1, net)
-        for kind, cost in zip(["nothing", "breadth", "fine-tune"], costs, strict=True)
-    ]
-    chosen, reason = choose(steps)
-    assert chosen.kind == expected
-    assert ("must win by" in reason) == (expected != "fine-tune")
 
 
 @pytest.mark.parametrize(
@@ -143,7 +238,7 @@ def test_a_larger_change_must_win_by_the_margin(net, costs, expected):
         ([[0, 0], [1, 1]], [0, 1], "one negative and one positive"),
         ([[0, 0], [1, 1]], [1, 2], "one negative and one positive"),
         ([[0, np.nan], [1, 1]], [-1, 1], "NaN"),
-        ([[0, 0, 0], [1, 1, 1]], [-1, 1], "X"),
+        ([[0, 0, 0], [1, 1, 1]], [-1, 1], r"X has shape \(2, 3\), but needs shape \(n, 2\)"),
     ],
 )
 def test_bad_samples_are_refused(disc, X, y, message):
@@ -154,10 +249,10 @@ def test_bad_samples_are_refused(disc, X, y, message):
 def test_identical_rows_can_only_recalibrate(trough):
     result = gl.adapt(trough, np.ones((5, 2)), [1, 2, 3, 4, 5], rng=0)
     assert [step.kind for step in result.steps] == ["nothing", "recalibrate"]
-    assert "every row of X is the same" in result.reason
+    assert "no feature varies" in result.reason
 
 
-def test_widening_goes_on_when_the_first_units_do_not_help():
+def test_a_ripple_that_no_single_unit_helps_is_found():
     def ripple(X):
         return np.sin(5 * X[:, 0])
 

@@ -6,7 +6,6 @@ import pytest
 pytest.importorskip("sklearn")
 
 from sklearn.base import clone
-from sklearn.dummy import DummyRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV
@@ -16,7 +15,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import growlib as gl
-from growlib.adaptation import assessment, corrections, search, stumps
 from growlib.estimators import GrowingClassifier, GrowingRegressor, from_sklearn, labels
 from growlib.network.network import class_scores
 
@@ -49,15 +47,7 @@ def regressor():
 
 @parametrize_with_checks([GrowingClassifier(), GrowingRegressor()])
 @pytest.mark.slow
-def test_scikit_learns_own_checks(estimator, check, monkeypatch):
-    # They make hundreds of fits to test the interface. So try every kind of change, but briefly.
-    monkeypatch.setattr(search, "WIDER", (2,))
-    monkeypatch.setattr(search, "SHARPNESS", {"mse": (0.7, 0.7), "log": (0.7,)})
-    monkeypatch.setattr(assessment, "FOLDS", 2)
-    monkeypatch.setattr(assessment, "strengths", lambda change: np.array([0.1]))
-    monkeypatch.setattr(assessment, "STEPS", 25)
-    monkeypatch.setattr(corrections, "VARIANCES", (1.0, 1e3))
-    monkeypatch.setattr(stumps, "ROUNDS", (10,))
+def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
@@ -68,7 +58,7 @@ def test_growth_keeps_the_reference_and_survives_saving(regressor, tmp_path):
     assert model.score(X, y) > 0.95 > 0.7 > regressor.score(X, y)
     assert from_sklearn(regressor) == before
     assert np.array_equal(model.network_.parameters[: before.n_parameters], before.parameters)
-    assert not {"fine-tune", "scratch"} & {step.kind for step in model.adaptation_.steps}
+    assert not {"scratch"} & {step.kind for step in model.adaptation_.steps}
     gl.save(model.network_, tmp_path / "model.npz")
     assert np.array_equal(gl.load(tmp_path / "model.npz")(X), model.predict(X))
     assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
@@ -209,7 +199,7 @@ def test_unsuitable_references_and_labels_are_refused(regressor):
     X, which = blobs([0, 1, 2], 6)
     softmax, named = gl.mlp([2, 3], output="softmax", rng=0), classifier([0, 1])
     for model, y, message in [
-        (GrowingRegressor(DummyRegressor().fit(X, which)), which, "found DummyRegressor"),
+        (GrowingRegressor(np.sin), which, "gl.Reference"),
         (GrowingRegressor(MLPRegressor()), which, "not fitted"),
         (GrowingRegressor(GrowingRegressor()), which, "not fitted"),
         (GrowingRegressor(named), which, "needs a regressor"),

@@ -1,0 +1,64 @@
+"""A few new units whose incoming weights are trained too, for a sharp edge (chapter 15)."""
+
+import numpy as np
+
+from growlib.adaptation import posterior
+from growlib.adaptation.change import Change
+from growlib.adaptation.posterior import Scores
+from growlib.adaptation.sample import Sample
+from growlib.growth import attach
+from growlib.network import Layer, from_weights
+from growlib.training.fitting import Settings
+from growlib.training.objective import Problem
+from growlib.training.training import fit_all
+
+VARIANCES = [1e2, 3e2, 1e3, 3e3, 1e4]  # of the priors on each weight: an edge needs large ones
+
+
+def fit(
+    sample: Sample, variances: list[float], units: int, gain: float, local: bool, seed: int
+) -> list[tuple[Change, Scores]]:
+    """For each variance, logistic units added to `gain` · z, and the scores of their tangent.
+
+    A `local` growth leaves the gain and the bias alone. A logistic unit is nearly zero on one side
+    of its line, so there the reference decides as it always did.
+    """
+    (n, d), total, rng = sample.H.shape, sample.weights.sum(), np.random.default_rng(seed)
+    gain, offset = sample.first_guess(gain)
+    offset = offset * (not local)
+    # Scaling an input scales the prior on its weight. Many units should each be gentler than one.
+    link = 0.0 if local else 0.1
+    on_z = link * (gain > 0) / sample.z_spread
+    steepness = (2.0 if sample.loss == "log" else 1.0) / np.sqrt(units)
+    guess, z = gain * sample.z + offset, on_z * (sample.z - sample.z_centre)
+    inputs = np.hstack([guess, np.full((n, 1), link), z, steepness * sample.H])
+
+    position = np.arange(4 + d)  # the bias, then those inputs
+    base = from_weights([np.eye(1, 3 + d)], [[0.0]], output=sample.output)
+    base = base.with_trainable(np.isin(position, (2, 3)))
+    free = np.tile(~np.isin(position, (1, 2, 3)), (units, 1))
+    problems = []
+    for variance in variances:
+        U = rng.normal(0, (1 + d) ** -0.5, free.shape) * free
+        start = attach(base, Layer(units, (0,), "logistic"), U, np.zeros((1, units)), free)
+        decay = 1 / (variance * total * (2 if sample.loss == "log" else 1))
+        anchor = np.zeros(start.n_trainable)
+        problems.append(Problem(start, inputs, sample.y, sample.weights / total, decay, anchor))
+
+    found, reads = [], np.column_stack([np.ones(n), inputs[:, 3:]])
+    fits = fit_all(problems, Settings(sample.loss, "lm", max_iter=40, tol=1e-4))
+    for network, variance in zip((fit.network for fit in fits), variances, strict=True):
+        U, [V] = network.architecture.split(network.parameters)
+        [h], v = network.hidden(inputs), V[-units:]
+        inner = (v * h * (1 - h))[:, :, None] * reads[:, None]
+        slopes = np.sqrt(variance) * np.hstack([inputs[:, 1:3], h, inner.reshape(n, -1)])
+        length = np.sum(network.parameters[network.trainable] ** 2) / variance
+        scores = posterior.scores(sample, network.preactivation(inputs)[:, None], slopes, length)
+
+        # logistic(u) = (1 + tanh(u/2))/2, so these can stand beside the wide layer's tanh units.
+        bias = offset + link * V[2] - on_z * V[3] * sample.z_centre + v.sum() / 2
+        incoming = np.vstack([U[:, 0], steepness * U[:, 4:].T]) / 2
+        c, on_H = scores.confidence, np.zeros((d, 1))
+        gains = np.array([[c * (gain + on_z * V[3]) - 1]])
+        found.append((Change(c * bias, gains, on_H, incoming, c * v[:, None] / 2), scores))
+    return found

@@ -1,0 +1,156 @@
+"""A wide layer of fixed new units, and Gaussian priors on their outgoing weights (chapter 15).
+
+The units come in blocks. A prior says how large the change should be, and how the blocks share
+that. Together they are a Gaussian process, so every fit is convex.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from growlib.adaptation import posterior
+from growlib.adaptation.change import Change
+from growlib.adaptation.posterior import Scores
+from growlib.adaptation.sample import Sample
+from growlib.checks import Array, Indices
+
+RANDOM_UNITS = {"gentle": 0.7, "sharp": 2.0}  # the steepness of each block of 64
+STEPS = 10  # for each column
+MANY_COLUMNS = 100  # beyond this, a unit for each column would be too large a layer
+REACH = 10.0  # standard deviations, over which a linear unit stays nearly straight
+STEPPED_COLUMNS = 32
+LINEAR = ["linear", "in own units"]
+BLOCKS = [*LINEAR, *RANDOM_UNITS, "steps"]
+SELECTED = {"linear": "relevant linear", "steps": "relevant steps"}
+
+
+class Prior(NamedTuple):
+    """f is about `gain` · z, with a variance of `size` that is shared out among blocks."""
+
+    gain: float
+    size: float
+    shares: dict[str, float]
+
+
+def priors(
+    count: int,
+    blocks: list[str],
+    gains: list[float],
+    sizes: Array,
+    select: bool,
+    rng: np.random.Generator,
+) -> list[Prior]:
+    """Priors whose sizes span the range evenly on a log scale, and whose shares are random.
+
+    If they may `select`, every other one also has blocks for the columns that look relevant.
+    """
+    found = []
+    for i, size in enumerate(np.geomspace(sizes[0], sizes[1], 2 * count + 1)[1::2]):
+        selected = [SELECTED[name] for name in blocks if name in SELECTED and select and i % 2 == 0]
+        shares = rng.dirichlet([0.5] * len(blocks) + [2.0] * len(selected))
+        gain = gains[i % len(gains)]
+        found.append(Prior(gain, size, dict(zip(blocks + selected, shares, strict=True))))
+    return found
+
+
+class WideLayer:
+    """The `incoming` weights of every block, and the variance that each gives to each unit."""
+
+    def __init__(self, sample: Sample, rng: np.random.Generator) -> None:
+        d, varying = sample.H.shape[1], np.flatnonzero(sample.spread)
+        self.direct = d > MANY_COLUMNS  # then the output reads H itself, in place of linear units
+        steps, stepped, relevances = _steps(sample, varying)
+        straight = np.zeros((1 + d, 0)) if self.direct else np.eye(1 + d)[:, 1:] / REACH
+        random = [rng.normal(0, slope, (1 + d, 64)) for slope in RANDOM_UNITS.values()]
+        for U in random:
+            U[1:] /= np.sqrt(len(varying))
+        self.incoming = np.hstack([straight, *random, steps])
+        values = self._values(sample.H)
+        self.means, energies = values.mean(axis=0), values.var(axis=0)
+
+        kind = np.repeat(["linear", *RANDOM_UNITS, "steps"], [d, 64, 64, len(stepped)])
+        column = np.r_[:d, np.zeros(128, int), stepped]
+        linear = kind == "linear"
+        step = (kind == "steps") / np.bincount(stepped, minlength=d).clip(1)[column]
+
+        def scaled(pattern: Array, total: float = 1.0) -> Array:
+            return np.asarray(total * pattern / max(float(pattern @ energies), 1e-12))
+
+        blocks = {name: scaled(1.0 * (kind == name)) for name in ["linear", *RANDOM_UNITS]}
+        blocks["in own units"] = scaled(linear * (sample.spread / sample.spread.max())[column] ** 2)
+        blocks["steps"] = scaled(step * (len(varying) <= STEPPED_COLUMNS))
+        self.blocks, self.charges = (
+            {},
+            {},
+        )  # for priors that ignore the reference, and for those that use it
+        for uses_z, relevance in enumerate(relevances):
+            total = STEPS * min(1.0, relevance.sum())  # a column that matters may matter a lot
+            # The sample chose these columns, so it must pay the nats that it takes to name them.
+            chosen = relevance[varying] / relevance.sum()
+            naming = special.rel_entr(chosen, 1 / len(varying)).sum()
+            self.charges[bool(uses_z)] = naming * max(1.0, relevance.sum())
+            self.blocks[bool(uses_z)] = blocks | {
+                "relevant linear": scaled(linear * relevance[column], total),
+                "relevant steps": scaled(step * relevance[column], total),
+            }
+
+    def fit(self, sample: Sample, priors: list[Prior]) -> list[tuple[Change, Scores]]:
+        """The most probable change under each prior, and its scores."""
+        values = self._values(sample.H) - self.means
+        return [self._fit(sample, values, prior) for prior in priors]
+
+    def _fit(self, sample: Sample, values: Array, prior: Prior) -> tuple[Change, Scores]:
+        blocks, d = self.blocks[prior.gain > 0], sample.H.shape[1]
+        variances = prior.size * np.sum(
+            [w * blocks[name] for name, w in prior.shares.items()], axis=0
+        )
+        used = np.flatnonzero(variances)
+        link, weights, scores = posterior.correction(
+            sample, prior.gain, prior.size, values[:, used] * np.sqrt(variances[used])
+        )
+        charge = self.charges[prior.gain > 0] * ("relevant linear" in prior.shares)
+        scores = Scores(scores.evidence + charge, scores.held_out + charge)
+        outgoing = np.zeros((len(self.means), sample.z.shape[1]))
+        outgoing[used] = np.sqrt(variances[used])[:, None] * weights
+        link = link._replace(bias=link.bias - self.means @ outgoing)
+        on_H, outgoing = np.split(outgoing, [d]) if self.direct else (link.on_H, outgoing)
+        return link._replace(on_H=on_H, incoming=self.incoming, outgoing=outgoing), scores
+
+    def _values(self, H: Array) -> Array:
+        units = np.tanh(self.incoming[0] + H @ self.incoming[1:])
+        return np.hstack([H, units]) if self.direct else units
+
+
+def _steps(sample: Sample, columns: Indices) -> tuple[Array, Indices, Array]:
+    """Soft steps between each column's quantiles, the column of each, and the columns' relevance.
+
+    A column is relevant as far as its own steps raise the evidence for what a prior's centre gets
+    wrong. The first row of relevances ignores the reference. Only the best columns keep steps.
+    """
+    H, d, root = sample.H[:, columns], sample.H.shape[1], np.sqrt(sample.weights)[:, None]
+    edges = np.quantile(H, np.linspace(0.02, 0.98, STEPS + 1), axis=0).T
+    cuts, gaps = (edges[:, 1:] + edges[:, :-1]) / 2, np.diff(edges, axis=1)
+    real = gaps > 1e-6  # a column with few values has fewer steps
+    slopes = real * 2 / gaps.clip(0.05)
+    units = np.tanh(slopes[:, None] * (H.T[:, :, None] - cuts[:, None]))
+    units = (units - units.mean(axis=1, keepdims=True)) * root
+    units /= np.sqrt(2 * real.sum(axis=1).clip(1))[:, None, None]
+    values, vectors = np.linalg.eigh(units.mT @ units)
+
+    lifts = []
+    for trust in (0.0, 0.5 if sample.loss == "log" else 1.0):
+        gain, offset = sample.first_guess(trust)
+        r = sample.losses(gain * sample.z + offset)[1] / root
+        r, k = r - r.mean(axis=0), r.shape[1]
+        explained = np.sum((vectors.mT @ (units.mT @ r)) ** 2, axis=2) / max(np.mean(r**2), 1e-12)
+        lifts.append(np.sum(explained / (1 + values) - k * np.log1p(values), axis=1) / 2)
+    relevances = np.zeros((2, d))
+    relevances[:, columns] = special.expit(np.array(lifts) - np.log(3 * len(columns))).clip(1e-12)
+
+    kept = real & (np.argsort(np.argsort(-np.max(lifts, axis=0))) < STEPPED_COLUMNS)[:, None]
+    stepped = columns[np.nonzero(kept)[0]]
+    incoming = np.zeros((1 + d, len(stepped)))
+    incoming[0] = -(slopes * cuts)[kept]
+    incoming[1 + stepped, np.arange(len(stepped))] = slopes[kept]
+    return incoming, stepped, relevances
