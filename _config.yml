@@ -61,6 +61,7 @@ sphinx:
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     autodoc_typehints: none
+    napoleon_attr_annotations: false # or it links to types that have no page
     napoleon_use_rtype: false # a result and its type share one line
     autodoc_member_order: bysource
     default_role: code

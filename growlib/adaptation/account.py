@@ -75,7 +75,7 @@ class Adaptation:
 
     @property
     def network(self) -> Network:
-        """For a reference that is a `Network`: that network, frozen, with its new units."""
+        """The frozen reference with its new units, if the reference is a `Network`."""
         if self.reference is not None:
             raise AttributeError(
                 "the reference is no Network, so neither is the result; call the result itself, or "
@@ -85,7 +85,7 @@ class Adaptation:
 
     @property
     def correction(self) -> Network:
-        """For any other reference: the network that reads `inputs(X)`, to save or to export."""
+        """The network that reads `inputs(X)`, to save or export, for any other reference."""
         if self.reference is None:
             raise AttributeError("the reference is a Network, so .network holds its correction too")
         return self.blended or self.chosen.network

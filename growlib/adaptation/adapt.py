@@ -34,7 +34,7 @@ class Plan(NamedTuple):
     """A step before it is fitted. `fit(sample, priors)` gives each prior's change and scores."""
 
     kind: str
-    fit: Callable[[Sample, list[Any]], list[tuple[Change, Scores]]]
+    fit: Callable[..., list[tuple[Change, Scores]]]
     priors: list[Any]
     odds: float = 1.0  # its probability before the sample, against the others'
     units: int = 0
@@ -129,10 +129,20 @@ def adapt(
 
     part = sample.part(generator.permutation(len(sample.y))[:SCORING_ROWS])
     plans = [p for p in _plans(part, generator) if p.kind != "scratch" or not growth_only]
-    steps, changes = [], []
+    steps: list[Step] = []
+    changes = []
     with progress_bar(len(plans), "change", progress, PATIENCE) as bar:
         for plan in plans:
             change, (evidence, held_out), decay = _averaged(plan, part, sample)
+            # Trained units can fit a regression's noise. That is slow to test, so it is tested
+            # only where they would otherwise lead.
+            if (
+                plan.units
+                and loss == "mse"
+                and evidence + held_out < 2 * min(s.cost for s in steps)
+            ):
+                tested = plan._replace(fit=partial(plan.fit, folds=5))
+                change, (evidence, held_out), decay = _averaged(tested, part, sample)
             network = model.network(change, sample)
             units = int(change.outgoing.any(axis=1).sum()) if plan.stumps else plan.units
             scores = decay, network.n_trainable, evidence, held_out

@@ -39,8 +39,8 @@ def targets(y: ArrayLike, z: Array, output: str, loss: str | None) -> tuple[Arra
         if loss == "mse" and values.tolist() == [0, 1]:
             raise ValueError(
                 f"y holds only 0 and 1, but the reference's output is {output}, which means a "
-                "regression. If it gives logits, make it with output='logistic' or 'softmax', as "
-                "in from_weights(weights, biases, activation, output). If not, pass loss='mse'"
+                "regression. If it gives logits, make it with output='logistic' or 'softmax', or "
+                "a Reference with gives='logits'. If not, pass loss='mse'"
             )
         if output == "tanh" and len(values) > len(np.unique(np.sign(values[values != 0]))):
             raise ValueError(

@@ -62,6 +62,13 @@ class Reference:
             return np.asarray(special.logit(said.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)))
         return np.log(said.clip(LEAST_PROBABILITY / (said.shape[1] - 1)))
 
+    def predict(self, X: Any) -> Any:
+        """Each row's class from 0, or its values. So a certificate can take the reference too."""
+        z = self.preactivation(X)
+        if self.gives == "values":
+            return z[:, 0] if z.shape[1] == 1 else z
+        return z.argmax(axis=1) if z.shape[1] > 1 else (z[:, 0] >= 0).astype(int)
+
     def output(self, k: int) -> str:
         """The activation that turns k such columns into answers."""
         return "linear" if self.gives == "values" else "logistic" if k == 1 else "softmax"

@@ -1,5 +1,7 @@
 """A few new units whose incoming weights are trained too, for a sharp edge (chapter 15)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from growlib.adaptation import posterior
@@ -16,12 +18,21 @@ VARIANCES = [1e2, 3e2, 1e3, 3e3, 1e4]  # of the priors on each weight: an edge n
 
 
 def fit(
-    sample: Sample, variances: list[float], units: int, gain: float, local: bool, seed: int
+    sample: Sample,
+    variances: list[float],
+    units: int,
+    gain: float,
+    local: bool,
+    seed: int,
+    folds: int = 0,
 ) -> list[tuple[Change, Scores]]:
     """For each variance, logistic units added to `gain` · z, and the scores of their tangent.
 
     A `local` growth leaves the gain and the bias alone. A logistic unit is nearly zero on one side
     of its line, so there the reference decides as it always did.
+
+    The tangent's held-out score keeps the minimum that all the rows chose, and so can flatter a
+    lucky one. With `folds`, that score comes from training again without each fold.
     """
     (n, d), total, rng = sample.H.shape, sample.weights.sum(), np.random.default_rng(seed)
     gain, offset = sample.first_guess(gain)
@@ -46,7 +57,7 @@ def fit(
         problems.append(Problem(start, inputs, sample.y, sample.weights / total, decay, anchor))
 
     found, reads = [], np.column_stack([np.ones(n), inputs[:, 3:]])
-    fits = fit_all(problems, Settings(sample.loss, "lm", max_iter=40, tol=1e-4))
+    fits = fit_all(problems, settings := Settings(sample.loss, "lm", max_iter=40, tol=1e-4))
     for network, variance in zip((fit.network for fit in fits), variances, strict=True):
         U, [V] = network.architecture.split(network.parameters)
         [h], v = network.hidden(inputs), V[-units:]
@@ -61,4 +72,17 @@ def fit(
         c, on_H = scores.confidence, np.zeros((d, 1))
         gains = np.array([[c * (gain + on_z * V[3]) - 1]])
         found.append((Change(c * bias, gains, on_H, incoming, c * v[:, None] / 2), scores))
-    return found
+    if not folds:
+        return found
+    scored = zip(found, _cross_validated(sample, problems, settings, folds), strict=True)
+    return [(change, scores._replace(held_out=nats)) for (change, scores), nats in scored]
+
+
+def _cross_validated(
+    sample: Sample, problems: list[Problem], settings: Settings, folds: int
+) -> list[float]:
+    hidden = np.arange(len(sample.y)) % folds == np.arange(folds)[:, None]
+    parts = [replace(p, sample_weight=p.sample_weight * ~rows) for p in problems for rows in hidden]
+    answers = [fit.network.preactivation(problems[0].X) for fit in fit_all(parts, settings)]
+    held_out = np.sum(np.reshape(answers, (len(problems), *hidden.shape)) * hidden, axis=1)
+    return [sample.nats(sample.losses(f[:, None])[0].sum()) for f in held_out]

@@ -117,7 +117,8 @@ TUNING = {
     "diamond clarity": Shift(
         "ggplot2::diamonds", "clarity", "class", "color in ('D', 'E')", "color in ('I', 'J')"
     ),
-    # The next three lie far outside their old populations.
+    # The next four lie far outside their old populations.
+    "inner city": Shift("MASS::Boston", "medv", "number", "rad < 9", "rad > 9", "- black"),
     "large diamonds": Shift("ggplot2::diamonds", "price", "number", "x < 5", "x > 7.3", "- y z"),
     "small cars": Shift("ISLR::Auto", "mpg", "number", "cylinders > 4", "cylinders == 4", "- name"),
     "long flights": Shift(

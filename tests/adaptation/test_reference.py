@@ -29,6 +29,7 @@ def test_every_form_of_a_classifier_of_images(rng, gives, f, shape):
     assert result(X).shape == (500, *shape)
     assert 0 <= result(X).min() < result(X).max() <= 1
     assert certificates.held_out(result, X[80:], y[80:]).risk < 0.13
+    assert certificates.improvement(old, result, X[80:], y[80:]).gain > 0.15
     with pytest.warns(UserWarning, match="made by adapt from"):
         certificates.held_out(result, X[40:], y[40:])
 
