@@ -162,7 +162,9 @@ def test_a_code_for_a_gap_is_refused_by_column_unless_the_reference_ignores_it(r
 def test_no_column_and_no_row_blows_up_on_new_rows(rng, fault):
     X = rng.normal(size=(1000, 4))
     y = np.tanh(X @ [1.0, -1, 0.5, 0.3])
-    reference = gl.train(gl.mlp([4, 8, 1], "relu", rng=0), X, y, weight_decay=1e-3).network
+    # On a later outlier, a ReLU's own error would be huge, and hide that of the correction.
+    blank = gl.mlp([4, 8, 1], "tanh" if fault == "outlier later" else "relu", rng=0)
+    reference = gl.train(blank, X, y, weight_decay=1e-3).network
     y += 0.4 * X[:, 3] + 0.3 + rng.normal(0, 0.3, 1000)
     if fault == "nearly constant":
         X[:25, 2] *= 1e-6
