@@ -62,7 +62,10 @@ def test_no_label_is_used_twice():
 def test_every_source_file_that_the_text_names_exists():
     pages = [*BOOK.glob("*.ipynb"), *BOOK.glob("appendices/*.md"), *BOOK.parent.glob("docs/*.md")]
     text = "\n".join(path.read_text("utf-8") for path in pages)
-    folders = [BOOK.parent / name for name in ["growlib", "book", "tests", "tools", "benchmarks"]]
+    folders = [
+        BOOK.parent / name
+        for name in ["growlib", "growcourse", "book", "tests", "tools", "benchmarks"]
+    ]
     files = [path.as_posix() for folder in folders for path in folder.rglob("*.py")]
     named = set(re.findall(r"`([\w/]+\.py)`", text))
     assert named

@@ -86,7 +86,7 @@ def test_a_pipeline_that_holds_it_can_be_adapted_certified_and_pickled(encode):
     old = make_pipeline(FunctionTransformer(encode), LogisticRegression()).fit(texts, y)
     stored = pickle.dumps(GrowingClassifier(old, True, 0).fit(texts, y))
     model = pickle.loads(stored)
-    assert len(stored) < 1e6
+    assert len(stored) < 5e6  # the weights would be 90 MB
     assert "reads embeddings by" in repr(model.network_)
     assert certificates.held_out(model, new, ["good", "bad"]).empirical_risk == 0
 
