@@ -94,7 +94,7 @@ class Adaptation:
         """What the `correction` reads: the reference's values or logits, and then the features."""
         if self.reference is None or self.columns is None:
             return self.network.read(X)
-        features = self.columns(self.reference.features(X) if self.reference.features else X)
+        features = self.columns(self.reference._features(X))
         return np.hstack([self.reference.preactivation(X), features])
 
     def __call__(self, X: Any) -> Array:

@@ -65,7 +65,7 @@ class ForeignModel:
     def __init__(self, reference: Reference, X: Any, used: Indices) -> None:
         self.reference, self.X, self.used = reference, X, used
         self.z = reference.preactivation(X)
-        self.columns = Columns(features := reference.features(X) if reference.features else X)
+        self.columns = Columns(features := reference._features(X))
         self.F, self.names = self.columns(features), self.columns.names
         checks.same_length(self.F, self.z)
         self.output, self.sensitivity = reference.output(self.z.shape[1]), np.zeros(len(self.names))
@@ -82,8 +82,7 @@ class ForeignModel:
         return self.reference.preactivation(self._varied(points, rows))
 
     def features(self, points: Array, rows: Indices) -> Array:
-        X = self._varied(points, rows)
-        return self.columns(self.reference.features(X) if self.reference.features else X)
+        return self.columns(self.reference._features(self._varied(points, rows)))
 
     def network(self, change: Change, sample: Sample) -> Network:
         kind = "values" if self.output == "linear" else "logits"

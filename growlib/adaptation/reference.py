@@ -45,6 +45,10 @@ class Reference:
         if not (callable(self.f) and (self.features is None or callable(self.features))):
             raise TypeError("f and features must be functions of X, such as model.predict_proba")
 
+    def _features(self, X: Any) -> Any:
+        """What the new units read, before it is turned into numbers."""
+        return self.features(X) if self.features else X
+
     def preactivation(self, X: Any) -> Array:
         """The answers as an (n, k) array of values or logits."""
         said = checks.rows("what the reference returns", self.f(X))
