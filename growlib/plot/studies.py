@@ -122,14 +122,14 @@ def _band(ax: Axes, x: ArrayLike, levels: Array, name: str, style: str) -> None:
 
 def _logarithmic(ax: Axes, which: str, shown: ArrayLike) -> None:
     """Make an axis logarithmic, with plain numbers. To show a zero, it turns linear near zero."""
-    values = np.asarray(shown)
+    values = np.extract(np.isfinite(shown), shown)  # a run that diverged has no place on it
     axis, set_scale = (ax.xaxis, ax.set_xscale) if which == "x" else (ax.yaxis, ax.set_yscale)
-    if values.min() > 0:
+    if values.min(initial=1) > 0:
         set_scale("log")
-        narrow = values.max() < 100 * values.min()
+        narrow = values.max(initial=0) < 100 * values.min(initial=np.inf)
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if narrow else (1,)))
     else:
         set_scale("symlog", linthresh=np.abs(values[values != 0]).min(initial=1))
-    if values[np.isfinite(values)].max(initial=0) < 1e5:  # longer numbers crowd each other
+    if values.max(initial=0) < 1e5:  # longer numbers crowd each other
         axis.set_major_formatter("{x:g}")
     axis.set_minor_formatter(NullFormatter())

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from matplotlib.collections import LineCollection
@@ -78,6 +80,26 @@ def test_zeros_and_diverged_runs_stay_in_the_picture():
     assert heights.tolist() == [0, 20, 22]
     assert ax.get_ylim()[0] <= 0 < 22 <= ax.get_ylim()[1]
     assert plot.scores(study, log=True).get_xlim()[0] <= 0
+
+
+def tick_labels(*scores):
+    """The labels that can be seen on a logarithmic axis of these scores."""
+    study = gl.Study(list(range(len(scores))), [], {}, {"a": np.array(scores, dtype=float)})
+    ax = plot.scores(study, log=True)
+    ax.figure.draw_without_rendering()
+    low, high = ax.get_xlim()
+    return [t.get_text() for t in ax.get_xticklabels() if low <= t.get_position()[0] <= high]
+
+
+def test_a_logarithmic_axis_has_plain_numbers_unless_it_is_very_wide():
+    assert tick_labels(0.1, 10, 1000) == ["0.1", "1", "10", "100", "1000"]
+    labels = tick_labels(0.1, 10, 1e9)
+    assert len(labels) >= 3
+    assert all(re.fullmatch(r"\$\\mathdefault\{10\^\{-?\d+\}\}\$", label) for label in labels)
+
+
+def test_a_diverged_run_does_not_take_the_labels_off_a_narrow_axis():
+    assert tick_labels(2, 3, 4, 6, np.inf) == tick_labels(2, 3, 4, 6) == ["2", "5"]
 
 
 def test_a_sweep_runs_from_left_to_right():
