@@ -5,9 +5,8 @@ from typing import Any
 from sympy import Max, Min, Piecewise, S, exp, log, sqrt
 
 from growlib.bounds.bound import Bound
-from growlib.bounds.formula import Formula
-from growlib.bounds.lists import ListFormula
-from growlib.bounds.symbols import C, K, b, d, f_norm, m, n, named, q, r, rho
+from growlib.bounds.formula import Formula, list_formula
+from growlib.bounds.symbols import C, K, L, b, d, f_norm, m, n, q, r, rho
 
 barron_approximation = Bound(
     "barron_approximation",
@@ -91,14 +90,6 @@ def _index(L: Any, KL: Any) -> Any:
     return Min(*(length / m + kl for length, kl in zip(L, KL, strict=True)), evaluate=False)
 
 
-def _check_code(L: Any, KL: Any) -> None:
-    total = sum(exp(-length.evalf()) for length in L if length.is_number)
-    if total > 1 + 1e-12:  # a length such as ln 2 gets rounded
-        raise ValueError(
-            f"a code requires that exp(-L) sums to at most 1, but it sums to {total:.6}"
-        )
-
-
 resolvability = Bound(
     "resolvability",
     "The index of resolvability",
@@ -107,12 +98,5 @@ resolvability = Bound(
     the minimum-complexity estimate is of this order. **It is a rate, not a guarantee.**""",
     "Barron and Cover (1991), quoted from Li (2008), Eqs 2.48 to 2.50, and corrected",
     ["L >= 0", "KL >= 0"],
-    index=ListFormula(
-        "R_m =",
-        _index(named("L_1:4"), named("KL_1:4")),
-        kind="rate",
-        build=_index,
-        lists={"L": 1, "KL": 1},
-        check_lists=_check_code,
-    ),
+    index=list_formula("R_m =", _index, {"L": 1, "KL": 1}, kind="rate", share=exp(-L)),
 )

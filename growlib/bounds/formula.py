@@ -1,6 +1,6 @@
 """One SymPy expression, to be read, evaluated, or swept over arrays."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from growlib.bounds.conditions import Condition, tex
-from growlib.bounds.symbols import Argument
+from growlib.bounds.symbols import Argument, named
 from growlib.bounds.values import DIGITS, Value, exact
 from growlib.checks import Array
 
@@ -149,3 +149,68 @@ def _compiled(names: tuple[str, ...], expression: Any) -> Any:
 def _tidy(value: Any) -> Any:
     """The value, as a float if it is a long fraction, which is unreadable and slow in a power."""
     return value.evalf() if value.is_Rational and value.q > 10_000 and value.p > 1 else value
+
+
+# --- Formulas that take a list, with an entry for each layer or each candidate.
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ListFormula(Formula):
+    """A formula that `build` makes from its lists. A condition on a list binds every entry.
+
+    `lists` gives the index at which each list starts: `b` from 2 means b₂, …, bₙ.
+    `share` is an expression in one list's symbol, whose values may sum to at most 1.
+    """
+
+    build: Callable[..., Any]
+    lists: Mapping[str, int]
+    share: Any = None
+
+    @cached_property
+    def arguments(self) -> list[str]:
+        return sorted({symbol.name.partition("_")[0] for symbol in self.expression.free_symbols})
+
+    def __call__(self, **arguments: Any) -> Any:
+        formula, entries = self._expanded(arguments)
+        return formula(**entries)
+
+    def sweep(self, **arguments: Any) -> Array:
+        formula, entries = self._expanded(arguments)
+        return formula.sweep(**entries)
+
+    def _expanded(self, arguments: Mapping[str, Any]) -> tuple[Formula, dict[str, Any]]:
+        """An ordinary formula, with a symbol for each entry; and the arguments that it takes."""
+        entries, n = self._complete(arguments), 0
+        symbols, values = {}, {}
+        for name, first in self.lists.items():
+            given = entries.pop(name)
+            if isinstance(given, str) or not isinstance(given, Iterable):
+                raise TypeError(f"{name} must be a list, found {given!r}")
+            values[name] = [self._checked({name: entry})[Argument(name)] for entry in given]
+            n = n or max(1, len(values[name]))
+            symbols[name] = [Argument(f"{name}_{i}") for i in range(first, n + 1)]
+            if (found := len(values[name])) != len(symbols[name]):
+                raise ValueError(f"{name} needs {len(symbols[name])} entries here, found {found}")
+            entries |= dict(zip(map(str, symbols[name]), values[name], strict=True))
+        if self.share is not None:
+            [symbol] = self.share.free_symbols
+            numbers = [value.evalf() for value in values[symbol.name] if value.is_number]
+            total = sum(self.share.xreplace({symbol: number}) for number in numbers)
+            if total > 1 + 1e-12:  # a share such as 1/3 gets rounded
+                raise ValueError(
+                    f"{self.name} requires that {self.share} sums to at most 1, "
+                    f"but it sums to {total:.6}"
+                )
+        expression = self.build(**symbols)
+        formula = Formula(
+            self.label, expression, kind=self.kind, name=self.name, inherited=self.inherited
+        )
+        return formula, entries
+
+
+def list_formula(
+    label: str, build: Callable[..., Any], lists: Mapping[str, int], **options: Any
+) -> ListFormula:
+    """A `ListFormula` that is displayed with three entries."""
+    shown = build(**{name: named(f"{name}_{first}:4") for name, first in lists.items()})
+    return ListFormula(label, shown, build=build, lists=lists, **options)

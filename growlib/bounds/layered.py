@@ -6,10 +6,9 @@ from sympy import Add, E, Min, Mul, log
 
 from growlib.bounds.bound import Bound
 from growlib.bounds.conditions import whole
-from growlib.bounds.formula import Formula
+from growlib.bounds.formula import Formula, list_formula
 from growlib.bounds.infinite import RADIUS, from_cover
-from growlib.bounds.lists import ListFormula
-from growlib.bounds.symbols import B, D, Lambda, R, W, beta, d, eps, k, lam, n, named, p
+from growlib.bounds.symbols import B, D, Lambda, R, W, beta, d, eps, k, lam, n, p
 from growlib.bounds.tails import tail_bound
 
 
@@ -28,12 +27,7 @@ layer_composition = Bound(
     parameters, and $B$ is the product of $\max(1, b_j)$ for $j \ge 2$.""",
     "Li (2008), Eqs 2.42 to 2.45, corrected in chapter 9",
     [*_NETWORK, "b >= 0", "eps <= R*D*B"],
-    radius=ListFormula(
-        r"\text{radius} =",
-        _radius(named("eps_1:4"), named("b_2:4")),
-        build=_radius,
-        lists={"eps": 1, "b": 2},
-    ),
+    radius=list_formula(r"\text{radius} =", _radius, {"eps": 1, "b": 2}),
     ln_cover=Formula(r"\ln \mathcal{N}(\varepsilon) \le", 2 * W * log(2 * E * R * D * B / eps)),
 )
 

@@ -35,7 +35,7 @@ def named(names: str) -> Any:
 m, N, M, r_hat, delta, eps, kappa, alpha, nu = named("m N M r_hat delta eps kappa alpha nu")
 a, b, c, d, k, n, p, q, r, ln_N, length = named("a b c d k n p q r ln_N length")
 W, D, B, R, lam, beta, Lambda = named("W D B R lam beta Lambda")
-C, K, rho, f_norm, U, V, j = named("C K rho f_norm U V j")
+C, K, L, rho, f_norm, U, V, j = named("C K L rho f_norm U V j")
 bits, J, KL, T, delta_draws, dist2, sigma, sigma0 = named(
     "bits J KL T delta_draws dist2 sigma sigma0"
 )

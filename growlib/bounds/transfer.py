@@ -6,10 +6,9 @@ from sympy import Min, ceiling, exp, log, sqrt
 
 from growlib.bounds.bound import Bound
 from growlib.bounds.conditions import whole
-from growlib.bounds.formula import Formula
-from growlib.bounds.lists import ListFormula
+from growlib.bounds.formula import Formula, list_formula
 from growlib.bounds.special import BinomialInverse, CompressionRisk, FarBinomialInverse, LnChoose
-from growlib.bounds.symbols import C, D, Lambda, U, V, alpha, delta, j, k, m, named, r
+from growlib.bounds.symbols import C, D, Lambda, U, V, alpha, delta, j, k, m, p, r
 
 ridge_transfer = Bound(
     "ridge_transfer",
@@ -64,12 +63,6 @@ def _mixture_cost(C: Any, p: Any) -> Any:
     return Min(*(cost + log(1 / share) for cost, share in zip(C, p, strict=True)), evaluate=False)
 
 
-def _check_shares(C: Any, p: Any) -> None:
-    total = sum(share.evalf() for share in p if share.is_number)
-    if total > 1 + 1e-12:  # a share such as 1/3 gets rounded
-        raise ValueError(f"the shares p must sum to at most 1, but they sum to {total:.6}")
-
-
 evidence_mixture = Bound(
     "evidence_mixture",
     "The evidence of a mixture",
@@ -77,13 +70,7 @@ evidence_mixture = Bound(
     $e^{-C}$. Three are shown.""",
     "chapter 17",
     ["0 < p <= 1"],
-    cost=ListFormula(
-        r"C \le",
-        _mixture_cost(named("C_1:4"), named("p_1:4")),
-        build=_mixture_cost,
-        lists={"C": 1, "p": 1},
-        check_lists=_check_shares,
-    ),
+    cost=list_formula(r"C \le", _mixture_cost, {"C": 1, "p": 1}, share=p),
 )
 
 compression_union = Bound(

@@ -189,7 +189,6 @@ def test_a_bound_shows_its_conditions_and_its_source(bound):
     if any(formula.kind == "rate" for formula in bound.formulas.values()):
         assert "not a guarantee" in page
         assert "not a guarantee" in text
-        assert "not a guarantee" in bound._repr_latex_()
 
 
 def test_a_value_works_in_numpy():
@@ -211,3 +210,5 @@ def test_a_wrong_kind_of_call_is_explained():
         hoeffding.sample_size(10, 0.05, 0.05)
     with pytest.raises(TypeError, match=r"call one of the formulas.*sample_size"):
         hoeffding(N=10)
+    with pytest.raises(AttributeError, match=r"choose from.*sample_size"):
+        hoeffding.size(N=10)

@@ -142,7 +142,7 @@ def test_an_interval_misses_as_often_as_it_says(rng):
         (sharper, {"k": 11, "m": 10, "delta": 0.1}, "0 <= k <= m"),
         (bounds.conformal.risk_bound, {"j": 9, "m": 8, "delta": 0.1}, "1 <= j <= m"),
         (bounds.evidence.risk_bound, {"C": -1, "m": 8, "delta": 0.1}, "C >= 0"),
-        (bounds.evidence_mixture.cost, {"C": [1, 2], "p": [0.6, 0.6]}, "sum to 1.2"),
+        (bounds.evidence_mixture.cost, {"C": [1, 2], "p": [0.6, 0.6]}, "p sums to at most 1.*1.2"),
         (bounds.ridge_transfer.expected_risk, {"r": 0, "D": 1, "Lambda": 0, "m": 8}, "Lambda > 0"),
     ],
 )
