@@ -1,7 +1,8 @@
 """Train a network of each width, and keep the one that a criterion prefers (chapter 13)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +12,10 @@ from growlib.checks import Array, Indices, Seed
 from growlib.network import Network, mlp
 from growlib.scaling import Scaling
 from growlib.training import Fit
-from growlib.training.cross_validation import cross_validate, deal_folds
 from growlib.training.fitting import Settings
+from growlib.training.objective import Problem, by_sample
 from growlib.training.problems import make_problem
+from growlib.training.training import fit_all
 
 # --- Two scores that charge a fitted network for its size, with no held-out data.
 #
@@ -51,6 +53,41 @@ def barron(fit: Fit, y: Array, loss: str, penalty: float) -> float:
 def _variance(y: Array) -> float:
     """The loss of the best constant; or 1 for a constant target, which has no scale."""
     return float(y.var(axis=0).mean()) if np.ptp(y, axis=0).any() else 1.0
+
+
+# --- Cross-validation: score each example by a network that was trained without its fold.
+
+
+def deal_folds(y: Array, loss: str, folds: int, rng: np.random.Generator) -> Indices:
+    """A fold for each row of y. Under the log loss, each class is dealt out evenly."""
+    if checks.count("folds", folds, least=2) > len(y):
+        raise ValueError(f"folds is {folds} but X has {len(y)} rows; each fold needs at least one")
+    order = rng.permutation(len(y))
+    if loss == "log":
+        order = order[np.lexsort(y[order].T > 0)]
+    return np.argsort(order) % folds
+
+
+def cross_validate(
+    problems: Sequence[Problem], fold_of: Indices, settings: Settings, **restarting: Any
+) -> tuple[list[Fit], Array]:
+    """Train problem j without fold j. Return the fits, and each example's held-out loss.
+
+    The problems share one sample. Any beyond the last fold see all of it.
+    """
+    hidden = fold_of == np.arange(len(problems))[:, None]
+    # A weight of zero hides a fold, so that folds of unequal sizes can share a batch.
+    weights = problems[0].sample_weight * ~hidden
+    weights /= weights.sum(axis=1, keepdims=True)
+    problems = [replace(p, sample_weight=w) for p, w in zip(problems, weights, strict=True)]
+    fits = fit_all(problems, settings, **restarting)
+
+    X, y, losses = problems[0].X, problems[0].y, np.full(len(fold_of), np.inf)
+    for fit, rows in zip(fits, hidden, strict=True):
+        if rows.any() and not fit.diverged:
+            z, output = fit.network.preactivation(X[rows]), fit.network.layers[-1].activation
+            losses[rows], _ = by_sample(settings.loss, z, y[rows], output)
+    return fits, losses
 
 
 # --- The choice.
@@ -173,7 +210,7 @@ def choose_width(
         anchor = np.zeros(starts[0].n_parameters)
         standard = replace(problem, X=rescaled.X, y=rescaled.y, weight_decay=decay, anchor=anchor)
         problems = [replace(standard, network=start) for start in starts]
-        return cross_validate(problems, fold_of, settings, restarts, streams)
+        return cross_validate(problems, fold_of, settings, restarts=restarts, rngs=streams)
 
     if weight_decay is None and loss == "mse" and m > 1:
         for_noise, *streams = for_fits.spawn(1 + min(5, m))

@@ -1,4 +1,4 @@
-"""The Gauss-Newton approximation to the Hessian of the loss (chapters 1, 13 and 15).
+"""The Gauss-Newton approximation to the Hessian of the loss (chapters 1 and 13).
 
 The Hessian of one example's loss is Zᵀ Λ Z, plus a term that vanishes with the residual and is
 dropped. Z is the Jacobian of the output's pre-activation z, and Λ is the curvature of the loss in
@@ -20,10 +20,10 @@ from growlib.training.objective import live_layers
 BLOCK_FLOATS = 2_000_000  # the Jacobian is built in blocks of examples, to bound its memory
 
 
-def gauss_newton(network: Network, X: Array, loss: str, weights: Array | None = None) -> Array:
+def gauss_newton(network: Network, X: Array, loss: str) -> Array:
     """H, of shape (n_trainable, n_trainable). It is never indefinite, but is often singular."""
     H = np.zeros((network.n_trainable, network.n_trainable))
-    for rows in factors(network, X, loss, weights):
+    for rows in factors(network, X, loss):
         H += rows.T @ rows
     return H / len(X)
 
@@ -36,8 +36,8 @@ def gauss_newton_diagonal(network: Network, X: Array, loss: str) -> Array:
     return diagonal / len(X)
 
 
-def factors(network: Network, X: Array, loss: str, weights: Array | None = None) -> Iterator[Array]:
-    """Blocks of the vectors Zᵀ r_j, with a row for each example. `weights` should average 1."""
+def factors(network: Network, X: Array, loss: str) -> Iterator[Array]:
+    """Blocks of the vectors Zᵀ r_j, with a row for each example."""
     live = live_layers(network)
     architecture = _with_tanh_for_steps(network.architecture, live)
     matrices = architecture.split(network.parameters[None])
@@ -47,7 +47,6 @@ def factors(network: Network, X: Array, loss: str, weights: Array | None = None)
         propagation = Propagation(architecture, block[None])
         propagation.forward(matrices, range(len(matrices)))
         for root in roots(propagation, matrices, live, loss):
-            root *= 1.0 if weights is None else np.sqrt(weights[first : first + size])
             columns = np.empty((1, network.n_trainable, len(block)))
             propagation.jacobian(matrices, live, root, network.trainable, columns)
             yield columns[0].T
@@ -72,12 +71,9 @@ def roots(
 
 def residuals(h: Array, y: Array, error: Array, output: str, loss: str) -> Array:
     """The ρ_j that make Σ_j ρ_j r_j equal to `error`, the gradient of the loss in z."""
-    rho: Array
     if loss == "mse":
-        rho = (h - y) * np.sqrt(2 / h.shape[1])
-    else:
-        rho = error / np.sqrt(_variance(h, output))
-    return rho
+        return (h - y) * float(np.sqrt(2 / h.shape[1]))
+    return error / np.sqrt(_variance(h, output))
 
 
 def outputs(propagation: Propagation) -> Array:

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import growlib as gl
-from growlib.training.cross_validation import cross_validate, deal_folds
+from growlib.sizing.width import cross_validate, deal_folds
 from growlib.training.fitting import Settings
 from growlib.training.problems import make_problem
 
