@@ -37,45 +37,34 @@ def to_onnx(network: Network, path: str | os.PathLike[str]) -> None:
     --------
     >>> gl.to_onnx(gl.mlp([2, 3, 1], rng=0), "model.onnx")
     """
-    from onnx import (
-        NodeProto,
-        TensorProto,
-        helper,
-        numpy_helper,
-    )  # here, since the rest of growlib needs none
+    from onnx import helper, numpy_helper, parser  # here, since the rest of growlib needs none
 
     checks.instance("network", network, Network)
     if odd := {layer.kind for layer in network.layers} - {"quasi-linear"}:
         raise ValueError(f"only quasi-linear units can be exported, but network has {sorted(odd)}")
-    constants = {"half": np.float32(0.5), "axis": np.array([1], np.int64)}
-    nodes: list[NodeProto] = []
-
-    def node(operator: str, *inputs: str, name: str = "", **attributes: int) -> str:
-        name = name or f"value{len(nodes)}"
-        nodes.append(helper.make_node(operator, inputs, [name], **attributes))  # type: ignore[arg-type]
-        return name
-
-    signals = ["X"]
-    for i, (layer, W, b) in enumerate(
-        zip(network.layers, network.weights, network.biases, strict=True)
-    ):
-        constants |= {f"weights{i}": W.astype(np.float32), f"biases{i}": b.astype(np.float32)}
-        inputs = node("Concat", *(signals[source] for source in layer.sources), axis=1)
-        z = node("Gemm", inputs, f"weights{i}", f"biases{i}", transB=1)
+    steps = ["h0 = Identity(X)"]  # in ONNX's own text format
+    for i, layer in enumerate(network.layers, start=1):
+        sources = ", ".join(f"h{source}" for source in layer.sources)
+        steps.append(f"x{i} = Concat<axis=1>({sources})")
+        steps.append(f"z{i} = Gemm<transB=1>(x{i}, W{i}, b{i})")
         if layer.activation == "step":  # as the sign, but +1 at zero
-            signals.append(node("Sign", node("Add", node("Sign", z), "half")))
+            steps.append(f"s{i} = Sign(z{i}) half{i} = Constant<value_float=0.5>()")
+            steps.append(f"t{i} = Add(s{i}, half{i}) h{i} = Sign(t{i})")
         else:
-            signals.append(node(OPERATORS[layer.activation], z))
-    shape: list[str | int] = ["n"] if network.n_outputs == 1 else ["n", network.n_outputs]
-    last = ["Squeeze", signals[-1], "axis"] if network.n_outputs == 1 else ["Identity", signals[-1]]
-    node(*last, name="y")
-
-    X = helper.make_tensor_value_info("X", TensorProto.FLOAT, ["n", network.n_inputs])
-    y = helper.make_tensor_value_info("y", TensorProto.FLOAT, shape)
-    used = {name for step in nodes for name in step.input}
-    values = [numpy_helper.from_array(np.asarray(v), n) for n, v in constants.items() if n in used]
-    graph = helper.make_graph(nodes, "growlib", [X], [y], values)
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=7)
+            steps.append(f"h{i} = {OPERATORS[layer.activation]}(z{i})")
+    if network.n_outputs == 1:
+        shape, output = "n", f"axis = Constant<value_ints=[1]>() y = Squeeze(h{i}, axis)"
+    else:
+        shape, output = f"n, {network.n_outputs}", f"y = Identity(h{i})"
+    model = parser.parse_model(
+        '<ir_version: 7, opset_import: ["": 13]> '
+        f"growlib (float[n, {network.n_inputs}] X) => (float[{shape}] y) "
+        f"{{ {' '.join(steps)} {output} }}"
+    )
+    for name, arrays in [("W", network.weights), ("b", network.biases)]:
+        for i, array in enumerate(arrays, start=1):
+            tensor = numpy_helper.from_array(array.astype(np.float32), f"{name}{i}")
+            model.graph.initializer.append(tensor)
     names = {
         "columns": network.columns,
         "labels": network.labels,
