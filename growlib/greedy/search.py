@@ -239,7 +239,7 @@ class Search:
         """The best unit found. A descent stops once an iteration gains less than `slack`."""
         pool, before = self._pool(), float(norm(line.target, line.q))
         rough, parts = line.rough(), blocks(len(pool), len(line.target))
-        promise = np.hstack([rough.screen(self._rough_values(pool[rows])) for rows in parts])
+        promise = np.hstack([rough.screen(self._values(single(pool[rows]))) for rows in parts])
         units = pool[np.argsort(-promise * self._discount(pool))[: max(self.starts, 1)]]
         if self.starts:
             units = np.array([self._descend(unit, line, before, slack) for unit in units])
@@ -250,12 +250,8 @@ class Search:
         return Choice(self.scaling.fold(units[j]), values[j], c[j], errors[j])
 
     def _values(self, units: Array) -> Array:
-        z = units @ self.inputs
-        self.activation.forward(z)
-        return z
-
-    def _rough_values(self, units: Array) -> Array:
-        z = single(units) @ self.rough_inputs
+        """The values of the units on the sample, in the precision of their weights."""
+        z = units @ (self.rough_inputs if units.dtype == np.float32 else self.inputs)
         self.activation.forward(z)
         return z
 

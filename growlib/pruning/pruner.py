@@ -16,6 +16,11 @@ from growlib.training.curvature import gauss_newton, gauss_newton_diagonal
 from growlib.training.objective import Problem, by_sample
 from growlib.training.problems import make_problem
 
+DAMPINGS = (1e-9, 1e-4, 1e-2, 1.0)  # what the surgeon tries, when it is given no damping
+SHORTLIST = 4  # and how many of the least salient parameters it tries with each
+LEAST_DAMPING = 1e-12  # below this, rounding decides the inverse of a singular Hessian
+
+
 # --- Three rules for which parameters to remove.
 #
 # Each gives parameter q a *saliency*, an estimate of what its removal would cost, and removes the
@@ -29,14 +34,25 @@ class Cut(NamedTuple):
     theta: Array
 
 
-def magnitude(theta: Array, count: int) -> Cut:
-    """The saliency is θ_q², and nothing else moves."""
-    return Cut(np.argsort(np.abs(theta), kind="stable")[:count].tolist(), theta)
-
-
-def brain_damage(theta: Array, diagonal: Array, count: int) -> Cut:
-    """The saliency is H_qq θ_q² / 2, and nothing else moves. Ties go by magnitude."""
-    return Cut(np.lexsort([np.abs(theta), diagonal * theta**2])[:count].tolist(), theta)
+def _cuts(
+    network: Network, X: Array, method: str, count: int, loss: str, damping: float | None
+) -> Iterator[Cut]:
+    """The cuts to choose among. Only the surgeon has several, and moves what it keeps."""
+    theta = network.parameters[network.trainable]
+    if method == "magnitude":
+        yield Cut(np.argsort(np.abs(theta), kind="stable")[:count].tolist(), theta)
+    elif method == "obd":  # the saliency is H_qq θ_q² / 2, and ties go by magnitude
+        saliency = gauss_newton_diagonal(network, X, loss) * theta**2
+        yield Cut(np.lexsort([np.abs(theta), saliency])[:count].tolist(), theta)
+    else:
+        H = gauss_newton(network, X, loss)
+        shortlist = SHORTLIST if damping is None and count == 1 else 1
+        for each in DAMPINGS if damping is None else [damping]:
+            yield from brain_surgeon(theta, H, count, each, shortlist)
+        if damping is None:  # once more, measuring each parameter by its own curvature
+            unit = np.sqrt(H.diagonal()).clip(1e-100)
+            [cut] = brain_surgeon(theta * unit, H / np.outer(unit, unit), count, 1e-6, 1)
+            yield Cut(cut.removed, cut.theta / unit)
 
 
 def brain_surgeon(
@@ -79,10 +95,6 @@ def _remove_in_turn(theta: Array, G: Array, q: int, count: int) -> Cut:
 
 #: The most trainable parameters that Optimal Brain Surgeon accepts. Its cost grows as their cube.
 MAX_OBS_PARAMETERS = 2000
-
-DAMPINGS = (1e-9, 1e-4, 1e-2, 1.0)  # what the surgeon tries, when it is given no damping
-SHORTLIST = 4  # and how many of the least salient parameters it tries with each
-LEAST_DAMPING = 1e-12  # below this, rounding decides the inverse of a singular Hessian
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +171,8 @@ def prune(
     """
     if not checks.instance("network", network, Network).trainable.any():
         raise ValueError("nothing to prune: every parameter is frozen; pass network.unfreeze()")
-    network, fixed = _without_zeros(network), _frozen_count(network, keep)
+    fixed = _frozen_count(network, keep)
+    network = network.with_trainable(network.trainable & (network.parameters != 0))
     _check_method(method, damping, network)
     checks.count("retrain", retrain, least=0)
     problem = make_problem(network.unfreeze(), X, y, loss, weight_decay)
@@ -185,25 +198,6 @@ def prune(
     return Pruning(network, tuple(removed), tuple(sizes), np.array(losses))
 
 
-def _cuts(
-    network: Network, X: Array, method: str, count: int, loss: str, damping: float | None
-) -> Iterator[Cut]:
-    theta = network.parameters[network.trainable]
-    if method == "magnitude":
-        yield magnitude(theta, count)
-    elif method == "obd":
-        yield brain_damage(theta, gauss_newton_diagonal(network, X, loss), count)
-    else:
-        H = gauss_newton(network, X, loss)
-        shortlist = SHORTLIST if damping is None and count == 1 else 1
-        for each in DAMPINGS if damping is None else [damping]:
-            yield from brain_surgeon(theta, H, count, each, shortlist)
-        if damping is None:  # once more, measuring each parameter by its own curvature
-            unit = np.sqrt(H.diagonal()).clip(1e-100)
-            [cut] = brain_surgeon(theta * unit, H / np.outer(unit, unit), count, 1e-6, 1)
-            yield Cut(cut.removed, cut.theta / unit)
-
-
 def _apply(cut: Cut, network: Network) -> tuple[Network, list[int]]:
     """The network after a cut, and the positions that the cut removed."""
     parameters, trainable = network.parameters.copy(), network.trainable.copy()
@@ -221,10 +215,6 @@ def _loss(network: Network, problem: Problem, loss: str) -> float:
     else:
         losses, _ = by_sample(loss, network.preactivation(problem.X), y, output)
     return float(losses.mean()) if np.isfinite(losses).all() else np.inf
-
-
-def _without_zeros(network: Network) -> Network:
-    return network.with_trainable(network.trainable & (network.parameters != 0))
 
 
 def _frozen_count(network: Network, keep: int) -> int:

@@ -57,10 +57,7 @@ class Study:
         """The median score, the quartiles, and the order-statistic interval for the median."""
         scores = self._scores(name)
         low, high = scipy.stats.quantile_test(scores, p=0.5).confidence_interval()
-        interval = (
-            -np.inf if np.isnan(low) else float(low),
-            np.inf if np.isnan(high) else float(high),
-        )
+        interval = (-np.inf, np.inf) if np.isnan(low) else (float(low), float(high))
         lower, median, upper = (_quantile(scores, q) for q in (0.25, 0.5, 0.75))
         return Summary(median, (lower, upper), interval)
 

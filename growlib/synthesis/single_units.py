@@ -1,6 +1,7 @@
 """Train single units on frozen features F: the output unit, or a pool of candidates."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -51,30 +52,27 @@ def unit_values(W: Array, F: Array, activation: str) -> Array:
     return h
 
 
-class Candidates:
-    """cost(σ(Fw)) + decay · ‖w‖² for each row w, in the form that the trainer's descent expects."""
-
-    def __init__(self, F: Array, activation: str, cost: Cost, decay: float, pool: int) -> None:
-        self.F = np.asfortranarray(F)  # each feature is then one run of memory
-        self.activation, self.cost, self.decay = activation, cost, decay
-        self.at_once = min(pool, max(1, CACHED_VALUES // len(F)))
-
-    def __call__(self, theta: Array) -> tuple[Array, Array, Array]:
-        cost, gradient = np.empty(len(theta)), np.empty_like(theta)
-        for start in range(0, len(theta), self.at_once):
-            units = slice(start, start + self.at_once)
-            h = unit_values(theta[units], self.F, self.activation)
-            cost[units], error = self.cost(h)
-            FOR_TRAINING[self.activation].backward(h, error)
-            gradient[units] = error @ self.F
-        pull = self.decay * theta
-        return cost + np.vecdot(pull, theta), gradient + 2 * pull, cost
+def pool_objective(
+    W: Array, F: Array, activation: str, cost: Cost, decay: float
+) -> tuple[Array, Array, Array]:
+    """cost(σ(Fw)) + decay · ‖w‖² for each row w of W, its gradient, and the bare cost."""
+    costs, gradient, at_once = np.empty(len(W)), np.empty_like(W), max(1, CACHED_VALUES // len(F))
+    for start in range(0, len(W), at_once):
+        units = slice(start, start + at_once)
+        h = unit_values(W[units], F, activation)
+        costs[units], error = cost(h)
+        FOR_TRAINING[activation].backward(h, error)
+        gradient[units] = error @ F
+    pull = decay * W
+    return costs + np.vecdot(pull, W), gradient + 2 * pull, costs
 
 
 @np.errstate(all="ignore")  # a trial step may overflow, and the line search then backs off
 def train_pool(W: Array, F: Array, activation: str, cost: Cost, decay: float, steps: int) -> Array:
     """W after that many steps of L-BFGS on each of its rows."""
-    descent = Descent(Candidates(F, activation, cost, decay, len(W)), W, "lbfgs", steps, 1e-6)
+    F = np.asfortranarray(F)  # each feature is then one run of memory
+    objective = partial(pool_objective, F=F, activation=activation, cost=cost, decay=decay)
+    descent = Descent(objective, W, "lbfgs", steps, 1e-6)
     for _ in range(steps):
         if descent.running.any():
             descent.advance()

@@ -9,7 +9,7 @@ from growlib import synthesis
 from growlib.scaling import with_ones
 from growlib.synthesis import cascade_correlation
 from growlib.synthesis.cascade import SPANS, covariance_cost
-from growlib.synthesis.single_units import DECAY, Candidates, fit_output
+from growlib.synthesis.single_units import DECAY, fit_output, pool_objective
 
 SPIRALS = synthesis.two_spirals()
 
@@ -76,7 +76,8 @@ def test_a_relu_gains_nothing_by_growing(rng):
 @pytest.mark.parametrize("activation", SPANS)
 def test_the_candidates_gradient_matches_finite_differences(activation, rng):
     cost = partial(covariance_cost, residual=rng.normal(size=30), span=SPANS[activation])
-    objective = Candidates(with_ones(rng.normal(size=(30, 3))), activation, cost, 0.01, 2)
+    F = with_ones(rng.normal(size=(30, 3)))
+    objective = partial(pool_objective, F=F, activation=activation, cost=cost, decay=0.01)
     W = rng.normal(size=(2, 4)) * [[0.1], [2.0]]  # one ReLU within its span, and one beyond
     numerical = optimize.approx_fprime(W.ravel(), lambda w: objective(w.reshape(2, 4))[0].sum())
     np.testing.assert_allclose(objective(W)[1].ravel(), numerical, atol=1e-6)
