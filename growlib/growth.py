@@ -183,7 +183,7 @@ def attach(
         architecture=Architecture(network.n_inputs, (*hidden, layer, output)),
         parameters=spliced(network.parameters, incoming, outgoing),
         trainable=spliced(network.trainable, free, True),
-        seen=after_growth(network.seen, lambda mask: spliced(mask, False, False)),
+        seen=after_growth(network, lambda mask: spliced(mask, False, False)),
     )
 
 
@@ -194,7 +194,7 @@ def stack(network: Network, output: Layer, matrix: Array, free: Mask | bool = Tr
         architecture=Architecture(network.n_inputs, (*network.layers, output)),
         parameters=np.append(network.parameters, matrix),
         trainable=np.append(network.trainable, np.full(matrix.shape, free)),
-        seen=after_growth(network.seen, lambda mask: np.pad(mask, (0, matrix.size))),
+        seen=after_growth(network, lambda mask: np.pad(mask, (0, matrix.size))),
     )
 
 

@@ -23,6 +23,19 @@ FINEST_GRID = 100  # steps between the two closest values of a column
 LONGEST_NAME = 12  # bytes; each further byte of a string halves the chance of meeting it again
 
 
+def as_table(name: str, values: Any) -> Any:
+    """The values as an array; or as the frame or sparse matrix that a pipeline may need."""
+    if scipy.sparse.issparse(values):
+        return values.tocsr()
+    if not hasattr(values, "iloc"):
+        array = np.asanyarray(values)
+        mixed = array.dtype.kind == "U" and array.ndim == 2  # keep its numbers from becoming words
+        values = np.asarray(values, dtype=object) if mixed else array
+    if values.ndim == 0 or len(values) == 0:
+        raise ValueError(f"{name} has shape {values.shape}, but needs a row for each example")
+    return values
+
+
 def cells(X: Any) -> Cells:
     """A row of numbers or strings for each example of an array, a frame or a sparse matrix.
 

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from growlib import bounds, checks
 from growlib.certificates import predictors
 from growlib.certificates.classes import ClassRisk, class_risks, classes_of, described, rounded_up
-from growlib.certificates.conditions import NEW_ROWS, RUN_THE_LEARNER, Conditions, listed
+from growlib.certificates.conditions import RUN_THE_LEARNER, Conditions, listed
 from growlib.certificates.gain import against_best_constant, verdict
 from growlib.certificates.mistakes import Mistakes
 from growlib.checks import Array, Indices, Seed
 from growlib.network import Network
+from growlib.network.provenance import NEW_ROWS
 
 SHARE_FOR_DRAWS = 0.2  # the part of delta that pays for estimating a risk from random draws
 ALL_BUT_ONE = 0.9999  # a risk above this is displayed as 1
@@ -164,16 +165,16 @@ def held_out(
     (0.015, [False, True])
     """
     network = predictors.predictor_of("network", network)
-    X, y, _ = predictors.sample(X, y)
+    X, y = predictors.sample(X, y)
     conditions = Conditions(X, groups)
-    found = tested(network, X, y, conditions.examples.rows, delta)
+    found = tested(network, X, y, conditions.rows, delta)
     conditions.unseen("the model", network, f"{NEW_ROWS}, or {RUN_THE_LEARNER}")
     return conditions.applied_to(found)
 
 
 def tested(predictor: Any, X: Any, y: Any, rows: Indices, delta: float) -> Certificate:
     """The held-out bound from these rows, for a caller that checks its conditions."""
-    X, y, _ = predictors.sample(X, y)
+    X, y = predictors.sample(X, y)
     wrong, _ = predictors.mistakes(predictor, predictors.take(X, rows), predictors.take(y, rows))
     k, m = int(wrong.sum()), len(wrong)
     risk = bounds.clopper_pearson.risk_bound(k=k, m=m, delta=checked_delta(delta))
@@ -296,7 +297,6 @@ def occam(
 
     Examples
     --------
-    >>> import growlib as gl
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
     >>> start = gl.mlp([1, 1], output="tanh", rng=0)
     >>> network = gl.train(start, X, np.sign(X), max_iter=20).network
@@ -304,8 +304,8 @@ def occam(
     True
     """
     mistakes, conditions = _checked_sample(network, X, y, groups, prior)
-    if conditions.fault:
-        return conditions.applied_to(tested(network, X, y, conditions.examples.rows, delta))
+    if conditions.faults:
+        return conditions.applied_to(tested(network, X, y, conditions.rows, delta))
     centre = _centre(network, prior)
     grids = [Grid(*pair) for pair in product(_options("bits", bits), _options("limits", limits))]
     risk_bound = partial(
@@ -391,7 +391,6 @@ def pac_bayes(
 
     Examples
     --------
-    >>> import growlib as gl
     >>> X = np.random.default_rng(0).uniform(-1, 1, 200)
     >>> start = gl.mlp([1, 1], output="tanh", rng=0)
     >>> network = gl.train(start, X, np.sign(X), max_iter=20).network
@@ -399,8 +398,8 @@ def pac_bayes(
     True
     """
     mistakes, conditions = _checked_sample(network, X, y, groups, prior)
-    if conditions.fault:
-        return conditions.applied_to(tested(network, X, y, conditions.examples.rows, delta))
+    if conditions.faults:
+        return conditions.applied_to(tested(network, X, y, conditions.rows, delta))
     centre = _centre(network, prior)
     theta, generator = _trainable(network), checks.generator(rng)
     scales = np.array(
@@ -444,7 +443,7 @@ def _checked_sample(
     mistakes = Mistakes(network, X, y)
     conditions = Conditions(mistakes.X, groups)
     conditions.settled(network, prior)
-    return mistakes.on(conditions.examples.rows), conditions
+    return mistakes.on(conditions.rows), conditions
 
 
 def _trainable(network: Network) -> Array:

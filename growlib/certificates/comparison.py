@@ -99,9 +99,9 @@ def improvement(
     False
     """
     new, delta = predictors.predictor_of("new", new), checked_delta(delta)
-    X, y, _ = predictors.sample(X, y)
+    X, y = predictors.sample(X, y)
     conditions = Conditions(X, groups)
-    rows = conditions.examples.rows
+    rows = conditions.rows
     new_wrong = _mistakes("new", new, X, y)[rows]
     labels, classes = classes_of(new, y)
     if old is None:

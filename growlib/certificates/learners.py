@@ -71,19 +71,18 @@ def split(
     (True, 100)
     """
     _check(learn, delta)
-    X, y, _ = predictors.sample(X, y)
+    X, y = predictors.sample(X, y)
     if not 0 < checks.non_negative("test_share", test_share) < 1:
         raise ValueError(f"test_share must lie between 0 and 1, found {test_share}")
     conditions = Conditions(X, groups)
-    examples = conditions.examples
-    if (m := len(examples.rows)) < 2:
+    if (m := len(conditions.rows)) < 2:
         raise ValueError(
             "X has 1 example, counting copies and groups once; a split needs at least 2"
         )
     n = int(np.clip(round(test_share * m), 1, m - 1))
     order = checks.generator(rng).permutation(m)  # a file may be sorted
-    turn = order.argsort()[examples.of]  # the place of each row's example in that order
-    test, train = examples.rows[order[:n]], turn.argsort(kind="stable")[np.sum(turn < n) :]
+    turn = order.argsort()[conditions.example_of]  # the place of each row's example in that order
+    test, train = conditions.rows[order[:n]], turn.argsort(kind="stable")[np.sum(turn < n) :]
     predictor = predictor_of("what learn returns", learn(take(X, train), take(y, train)))
     refuse_regression(predictor, y)
     found = tested(predictor, X, y, test, delta)
@@ -144,9 +143,9 @@ def compression(
     (True, True)
     """
     _check(learn, delta)
-    X, y, _ = predictors.sample(X, y)
+    X, y = predictors.sample(X, y)
     conditions = Conditions(X, groups)
-    rows = conditions.examples.rows
+    rows = conditions.rows
     X, y, m = take(X, rows), take(y, rows), len(rows)
     max_picks = checks.count("max_picks", max_picks, least=0 if start is not None else 1)
     predictor, refusal, learned = None, None, False
@@ -158,7 +157,7 @@ def compression(
         refuse_regression(predictor, y)
         wrong, margins = mistakes(predictor, X, y)
         conditions.unseen("start", predictor, "start from one made without this sample")
-        if conditions.fault:
+        if conditions.faults:
             void = Certificate(1.0, float(wrong.mean()), m, delta, predictor, "")
             return conditions.applied_to(void)
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from growlib import checks
 from growlib.checks import Array, Indices, Mask
 from growlib.network import Network
+from growlib.rows import as_table
 from growlib.training.objective import check_classes
 
 LABELS = "make it return the labels of y, as by p >= 0.5 or p.argmax(axis=1) for probabilities"
@@ -34,24 +34,11 @@ def predictor_of(name: str, value: Any) -> Any:
     return predictor
 
 
-def sample(X: Any, y: Any) -> tuple[Any, Any, int]:
-    """X and y in a form whose rows `take` can pick, and how many there are."""
-    X, y = table("X", X), table("y", y)
+def sample(X: Any, y: Any) -> tuple[Any, Any]:
+    """X and y in a form whose rows `take` can pick."""
+    X, y = as_table("X", X), as_table("y", y)
     checks.same_length(range(X.shape[0]), y)
-    return X, y, len(y)
-
-
-def table(name: str, values: Any) -> Any:
-    """The values as an array; or as the frame or sparse matrix that a pipeline may need."""
-    if sparse.issparse(values):
-        return values.tocsr()
-    if not hasattr(values, "iloc"):
-        array = np.asanyarray(values)
-        mixed = array.dtype.kind == "U" and array.ndim == 2  # keep its numbers from becoming words
-        values = np.asarray(values, dtype=object) if mixed else array
-    if values.ndim == 0 or len(values) == 0:
-        raise ValueError(f"{name} has shape {values.shape}, but needs a row for each example")
-    return values
+    return X, y
 
 
 def take(values: Any, rows: Indices) -> Any:
@@ -61,7 +48,7 @@ def take(values: Any, rows: Indices) -> Any:
 
 def answers(predictor: Any, X: Any) -> NDArray[Any]:
     """What the predictor says, with a row for each row of X."""
-    X = table("X", X)
+    X = as_table("X", X)
     said = np.asarray(getattr(predictor, "predict", predictor)(X.copy()))
     if said.ndim not in (1, 2) or len(said) != X.shape[0]:
         raise ValueError(
@@ -72,7 +59,7 @@ def answers(predictor: Any, X: Any) -> NDArray[Any]:
 
 def mistakes(predictor: Any, X: Any, y: Any) -> tuple[Mask, Array]:
     """Which examples it gets wrong, and a margin for each that is lowest for the worst."""
-    X, y, _ = sample(X, y)
+    X, y = sample(X, y)
     y = columns("y", y)
     if isinstance(predictor, Network):
         return _mistakes_of_scores(_scores(predictor, X), *targets(predictor, y))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from growlib import bounds, checks
 from growlib.certificates.certificates import Certificate, checked_delta
 from growlib.certificates.conditions import Conditions, listed
-from growlib.certificates.predictors import answers, differences, predictor_of, table
+from growlib.certificates.predictors import answers, differences, predictor_of
 from growlib.checks import Array
 
 
@@ -93,9 +93,9 @@ def interval(
     predicted = checks.rows("the network's output", answers(predictor, X))
     y = checks.table("y", y, predicted.shape[1], "a row for each example")
     checks.same_length(predicted, y)
-    conditions = Conditions(table("X", X), groups)
+    conditions = Conditions(X, groups)
     conditions.unseen("the model", predictor)
-    errors = np.sort(np.abs(y - predicted).max(axis=1)[conditions.examples.rows])
+    errors = np.sort(np.abs(y - predicted).max(axis=1)[conditions.rows])
 
     n, share = len(errors), Fraction(str(coverage))  # in floats, 100 × 0.55 is above 55
     rank = ceil((n + 1) * share)
@@ -143,10 +143,10 @@ def disagreement(
     True
     """
     old, new, delta = predictor_of("old", old), predictor_of("new", new), checked_delta(delta)
-    differ, conditions = differences(old, new, X), Conditions(table("X", X), groups)
+    differ, conditions = differences(old, new, X), Conditions(X, groups)
     conditions.unseen("old", old)
     conditions.unseen("new", new)
-    k, m = int(differ[conditions.examples.rows].sum()), len(conditions.examples.rows)
+    k, m = int(differ[conditions.rows].sum()), len(conditions.rows)
     risk = float(bounds.clopper_pearson.risk_bound(k=k, m=m, delta=delta))
     found = Certificate(risk, k / m, m, delta, new, "disagreement, taking old to be right")
     return conditions.applied_to(found)

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from growlib.network import Network, from_weights
 from growlib.network.network import class_scores
-from growlib.network.provenance import DECLARED
+from growlib.network.provenance import memory_of
 
 PROBES = 20
 USE_LOGISTIC = "use a LogisticRegression with solver='lbfgs'"
@@ -60,7 +60,8 @@ def from_sklearn(mlp: Any) -> Network:
     labels = None if has_several_labels(network) else getattr(mlp, "classes_", None)
     if labels is not None and len(labels) != max(2, network.n_outputs):
         labels = None  # it was fitted on one class
-    columns, seen = getattr(mlp, "feature_names_in_", None), getattr(mlp, DECLARED, ())
+    columns = getattr(mlp, "feature_names_in_", None)
+    seen = memory_of(mlp, unwrapped(mlp)[1])  # it may be frozen
     return replace(network, columns=columns, labels=labels, seen=seen)
 
 

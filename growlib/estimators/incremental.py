@@ -27,7 +27,7 @@ from growlib.estimators.conversion import from_sklearn, unwrapped
 from growlib.estimators.foreign import Prepared, class_logits
 from growlib.estimators.labels import Labels, own_labels
 from growlib.network import Network
-from growlib.network.provenance import DECLARED, fingerprint, merged
+from growlib.network.provenance import declare
 
 MAX_WIDTH = 4000
 MAX_LINKS = 2048  # with more columns than this, only the random units read them
@@ -157,8 +157,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
                 self.sums_ = self.sums_.plus([part[rows] for part in parts], one_hot)
         if not np.isfinite(self.sums_.G).all():
             raise ValueError("X is too large: the sums of its fourth powers overflow; rescale it")
-        earlier = () if first else getattr(self, DECLARED)  # what a certificate must not test on
-        setattr(self, DECLARED, merged([*earlier, fingerprint(X, np.empty(0, dtype=bool))], 0))
+        declare(self, X, afresh=first)  # so that a certificate does not test on these rows
         return self
 
     def _read(self, X: Any, first: bool = False) -> Parts:

@@ -1,7 +1,7 @@
 """The one network type: an architecture, its parameters, and which of them may change."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from textwrap import shorten
 from typing import Any
 
@@ -13,7 +13,7 @@ from growlib.checks import Array, Mask
 from growlib.features import Origin, origin_of
 from growlib.network.architecture import Architecture, Layer
 from growlib.network.propagation import Propagation
-from growlib.network.provenance import Seen, after_fitting, after_shaping, merged
+from growlib.network.provenance import Memory, after_fitting, after_shaping, merged
 from growlib.network.units import ACTIVATIONS
 from growlib.tables import Table
 
@@ -38,7 +38,7 @@ class Network:
     trainable: Mask
     columns: tuple[str, ...] | None = None
     labels: tuple[str | float, ...] | None = None
-    seen: tuple[Seen, ...] = ()
+    seen: Memory = ()
     reads: Origin | None = None
 
     def __post_init__(self) -> None:
@@ -120,17 +120,14 @@ class Network:
         They then depend on all that it saw before, too, and on all that any network among the
         `sources` saw. Call it if you set parameters from a sample with code of your own.
         """
-        inherited = [seen for s in sources if isinstance(s, Network) for seen in s.seen]
-        seen = after_fitting(self.seen, inherited, map(self.read, samples), self.trainable)
-        return replace(self, seen=seen)
+        return replace(self, seen=after_fitting(self, samples, sources))
 
     def shaped_by(self, X: ArrayLike, method: str, *sources: "Network") -> "Network":
         """The same network, which remembers that `method` chose more than its trainable values.
 
         The choice depended on the inputs X, and on all that it and the `sources` saw before.
         """
-        earlier = [seen for network in (self, *sources) for seen in network.seen]
-        return replace(self, seen=after_shaping(earlier, self.read(X), method, self.n_parameters))
+        return replace(self, seen=after_shaping(self, X, method, sources))
 
     def read(self, X: ArrayLike) -> Array:
         """X as an (n, n_inputs) array. It refuses other columns, or another encoder's features."""
@@ -176,8 +173,7 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Copies go through the constructor, so that their arrays are read-only too.
-        memory = self.columns, self.labels, self.seen, self.reads
-        return Network, (self.architecture, self.parameters, self.trainable, *memory)
+        return Network, tuple(getattr(self, field.name) for field in fields(self))
 
     def _identity(self) -> tuple[Architecture, bytes, bytes]:
         return self.architecture, self.parameters.tobytes(), self.trainable.tobytes()

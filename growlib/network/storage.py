@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,11 +12,10 @@ from growlib import checks
 from growlib.features import Origin
 from growlib.network.architecture import Architecture, Layer
 from growlib.network.network import Network
-from growlib.network.provenance import NO_KEYS, Seen, digest
+from growlib.network.provenance import from_entries, to_entries
 from growlib.writing import replacing
 
 VERSION = 4
-KEYS_IN_VERSION_3 = 4096  # at most, for each sample
 
 
 def save(network: Network, path: str | os.PathLike[str]) -> None:
@@ -38,7 +36,6 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
     >>> gl.save(gl.mlp([2, 3, 1], rng=0), "model.npz")
     """
     checks.instance("network", network, Network)
-    samples = [seen for seen in map(Seen.stored, network.seen) if seen.digest]
     with replacing(path) as file:
         np.savez(
             file,
@@ -48,8 +45,7 @@ def save(network: Network, path: str | os.PathLike[str]) -> None:
             trainable=network.trainable,
             names=json.dumps({"columns": network.columns, "labels": network.labels}),
             reads=json.dumps(network.reads and asdict(network.reads)),
-            seen=json.dumps([[seen.rows, seen.digest, seen.shaper] for seen in samples]),
-            fitted=np.array([seen.fitted for seen in samples], dtype=bool),
+            **to_entries(network.seen),
         )
 
 
@@ -91,7 +87,7 @@ def load(path: str | os.PathLike[str]) -> Network:
             architecture = Architecture(wiring["n_inputs"], layers)
             names = json.loads(entries["names"].item()) if version >= 2 else {}
             numbers = entries["parameters"], entries["trainable"]
-            seen = tuple(_seen(entries, version)) if version >= 3 else ()
+            seen = tuple(from_entries(entries, version))
             reads = json.loads(entries["reads"].item()) if version >= 4 else None
             origin = Origin(**reads) if reads else None
             return Network(architecture, *numbers, **names, seen=seen, reads=origin)
@@ -103,14 +99,6 @@ def load(path: str | os.PathLike[str]) -> Network:
         f"{path} has format version {version}, which is newer than this growlib reads "
         f"({VERSION}); upgrade growlib"
     )
-
-
-def _seen(entries: dict[str, Any], version: int) -> Iterator[Seen]:
-    keys = entries["keys"].astype(np.uint32) if version == 3 else NO_KEYS
-    samples, fitted = json.loads(entries["seen"].item()), entries["fitted"].astype(bool)
-    for (rows, total, shaper), mask in zip(samples, fitted, strict=True):
-        own, keys = np.split(keys, [min(checks.count("rows", rows), KEYS_IN_VERSION_3)])
-        yield Seen(rows, digest(total) if version == 3 else str(total), own, mask, str(shaper))
 
 
 def _entries(file: BinaryIO) -> dict[str, Any]:

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import growlib as gl
 from growlib import greedy, pruning, sizing, starts, synthesis, tasks
@@ -25,7 +27,12 @@ from growlib.certificates import (
     split,
     trained_on,
 )
-from growlib.estimators import GrowingClassifier, GrowingRegressor, from_sklearn
+from growlib.estimators import (
+    GrowingClassifier,
+    GrowingRegressor,
+    IncrementalClassifier,
+    from_sklearn,
+)
 from growlib.network.provenance import MAX_SAMPLES
 from growlib.tasks import monks
 
@@ -344,6 +351,27 @@ def test_the_rows_of_a_foreign_model_can_be_declared():
         assert_void(quick_occam, grown, X, (y > 0) if network.labels else y, because="frozen")
     with pytest.raises(TypeError, match="found ndarray"):
         trained_on(X, old)
+
+
+def test_a_declared_sample_survives_freezing_and_conversion():
+    model = FrozenEstimator(trained_on(LogisticRegression().fit(X, y > 0), X))
+    assert_void(held_out, from_sklearn(model), X, y > 0, because="these 80 rows")
+
+
+def test_rows_declared_on_a_result_of_adapt_are_never_lost():
+    old = gl.Reference(lambda X: X[:, 0], gives="logits")
+    result = trained_on(gl.adapt(old, X, y > 0, growth_only=True, rng=0), X_new)
+    assert_void(held_out, result, X_new, y_new > 0, because="trained or tuned on these 80 rows")
+    assert_void(held_out, result, X, y > 0, because="made by adapt")
+    with pytest.raises(TypeError, match=r"found Adaptation \(pass its \.network\)"):
+        trained_on(gl.adapt(BLANK, X, y, growth_only=True, rng=0), X_new)
+
+
+def test_running_sums_know_a_list_of_words_and_numbers():
+    rows = [["ab"[i % 2], x] for i, x in enumerate(X[:, 0].tolist())]
+    steps = make_column_transformer((OneHotEncoder(), [0]), remainder="passthrough").fit(rows)
+    model = IncrementalClassifier(steps, width=20).fit(rows, y > 0)
+    assert_void(held_out, model, rows, y > 0, because="these 80 rows")
 
 
 def test_a_certificate_prints_what_it_checked_and_what_it_trusts(wider):

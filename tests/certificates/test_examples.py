@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import growlib as gl
 from growlib import certificates, tasks
-from growlib.certificates.examples import Examples
+from growlib.certificates.conditions import Conditions
 
 X, y = tasks.sample(tasks.half_disc, 60, rng=3)
 NETWORK, OTHER = (gl.mlp([2, 1], output="tanh", rng=seed) for seed in (0, 1))
@@ -49,11 +49,11 @@ def test_a_split_trains_on_whole_groups_and_a_copy_joins_two():
 
     assert certificates.split(learn, X, y, groups=groups, rng=0).examples == 10
     assert set(np.bincount(groups, np.isin(X[:, 0], given))) == {0, 3}
-    assert len(Examples(np.vstack([X, X[:9]]), [*groups, *[99] * 9]).rows) == 18
+    assert len(Conditions(np.vstack([X, X[:9]]), [*groups, *[99] * 9]).rows) == 18
 
 
 def test_the_row_of_a_group_is_not_always_its_first():
-    assert 20 < np.sum(Examples(np.arange(200.0), np.arange(200) // 2).rows % 2) < 80
+    assert 20 < np.sum(Conditions(np.arange(200.0), np.arange(200) // 2).rows % 2) < 80
 
 
 @pytest.mark.parametrize("groups", [[1, 2], [None, *range(59)], [*range(59), np.nan]])
@@ -88,10 +88,10 @@ DISCRETE = {
 def test_copies_are_found_in_any_kind_of_table(kind, rng):
     table = CONTINUOUS[kind](rng)
     for rows in (np.arange(80).repeat(3), np.r_[:80, np.arange(10).repeat(8)]):
-        assert Examples(table[rows]).of.tolist() == rows.tolist()
+        assert Conditions(table[rows]).example_of.tolist() == rows.tolist()
 
 
 @pytest.mark.parametrize("kind", DISCRETE)
 def test_equal_rows_of_discrete_data_stay_independent(kind, rng):
     for _ in range(5):
-        assert len(Examples(DISCRETE[kind](rng)).rows) == 300
+        assert len(Conditions(DISCRETE[kind](rng)).rows) == 300
