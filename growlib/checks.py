@@ -133,6 +133,13 @@ def positive(name: str, value: object) -> float:
     return non_negative(name, value)
 
 
+def fraction(name: str, value: object, example: float = 0.05) -> float:
+    """Return `value` as a number strictly between 0 and 1."""
+    if not 0 < (number := non_negative(name, value)) < 1:
+        raise ValueError(f"{name} must satisfy 0 < {name} < 1, such as {example}; found {value}")
+    return number
+
+
 def choice(name: str, value: object, options: Mapping[Any, T]) -> T:
     """Look `value` up in a table of named options."""
     if not isinstance(value, Hashable) or value not in options:

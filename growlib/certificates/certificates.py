@@ -177,7 +177,7 @@ def tested(predictor: Any, X: Any, y: Any, rows: Indices, delta: float) -> Certi
     X, y = predictors.sample(X, y)
     wrong, _ = predictors.mistakes(predictor, predictors.take(X, rows), predictors.take(y, rows))
     k, m = int(wrong.sum()), len(wrong)
-    risk = bounds.clopper_pearson.risk_bound(k=k, m=m, delta=checked_delta(delta))
+    risk = bounds.clopper_pearson.risk_bound(k=k, m=m, delta=checks.fraction("delta", delta))
     labels, classes = classes_of(predictor, y)
     one_label = not isinstance(labels[0], tuple)  # a list of tuples could give away rows of y
     return Certificate(
@@ -314,7 +314,7 @@ def occam(
         bits=[grid.bits for grid in grids],
         J=len(grids),
         m=mistakes.m,
-        delta=checked_delta(delta),
+        delta=checks.fraction("delta", delta),
     )
     offsets = np.array([grid.round(_trainable(network) - centre) for grid in grids])
     wrong = mistakes(centre + offsets)
@@ -325,18 +325,13 @@ def occam(
     if hopeful.any():
         # Most moves are seen to be no better on the rows nearest to the boundary alone.
         hardest = mistakes.on(mistakes.margins.argsort()[: mistakes.m // 5])
-
-        def count(rows: Mistakes, offsets: Array) -> Array:
-            return rows(centre + offsets, rough=True)
-
-        offsets[hopeful], _ = repair(
+        offsets[hopeful], wrong[hopeful] = repair(
             offsets[hopeful],
             list(compress(grids, hopeful)),
-            partial(count, mistakes),
+            lambda offsets: mistakes(centre + offsets),
             repairs,
-            at_least=partial(count, hardest) if hardest.m > FEW_ROWS else None,
+            (lambda offsets: hardest(centre + offsets)) if hardest.m > FEW_ROWS else None,
         )
-        wrong = mistakes(centre + offsets)
     risks = risk_bound(r_hat=wrong / mistakes.m)
     best = risks.argmin()
     risk, r_hat = float(risks[best]), float(wrong[best] / mistakes.m)
@@ -405,7 +400,8 @@ def pac_bayes(
     scales = np.array(
         [checks.positive("a prior scale", s) for s in _options("prior_scales", prior_scales)]
     )
-    draws, delta_draws = checks.count("draws", draws), SHARE_FOR_DRAWS * checked_delta(delta)
+    draws = checks.count("draws", draws)
+    delta_draws = SHARE_FOR_DRAWS * checks.fraction("delta", delta)
     sample = {"m": mistakes.m, "delta": (delta - delta_draws) / len(scales)}
 
     # Each draw is scored on one part of the sample, picked at random. That is still a number in
@@ -463,9 +459,3 @@ def _centre(network: Network, prior: Network | None) -> Array:
 def _options(name: str, values: ArrayLike) -> list[int]:
     checks.floats(name, values)
     return list(np.unique(np.asarray(values)).tolist())
-
-
-def checked_delta(delta: float) -> float:
-    if not 0 < checks.non_negative("delta", delta) < 1:
-        raise ValueError(f"a certificate requires that 0 < delta < 1, but delta = {delta}")
-    return delta

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from growlib import checks
 from growlib.certificates import predictors
-from growlib.certificates.certificates import checked_delta
 from growlib.certificates.classes import SHOWN, classes_of
 from growlib.certificates.conditions import Conditions, listed
 from growlib.certificates.gain import against_best_constant, gain_bound, verdict
@@ -98,7 +98,7 @@ def improvement(
     >>> gl.certificates.improvement(None, lambda X: X > 0.9, X, X > 0).proved
     False
     """
-    new, delta = predictors.predictor_of("new", new), checked_delta(delta)
+    new, delta = predictors.predictor_of("new", new), checks.fraction("delta", delta)
     X, y = predictors.sample(X, y)
     conditions = Conditions(X, groups)
     rows = conditions.rows

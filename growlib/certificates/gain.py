@@ -1,7 +1,5 @@
 """A lower bound on the fall in error rate, from the rows that only one model gets right."""
 
-from functools import cache
-
 import numpy as np
 from scipy import special
 
@@ -27,7 +25,6 @@ def gain_bound(wins: int, losses: int, m: int, delta: float) -> float:
     return float(np.min(s * (1 - q) - q))
 
 
-@cache
 def fisher_level(delta: float) -> float:
     """The c with c(1 − ln c) = delta: two p-values have a product of at most c that seldom."""
     return float(np.exp(-special.gammainccinv(2, delta)))

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from growlib import bounds, checks
 from growlib.certificates import predictors
-from growlib.certificates.certificates import Certificate, checked_delta, tested
+from growlib.certificates.certificates import Certificate, tested
+from growlib.certificates.classes import classes_of
 from growlib.certificates.conditions import Conditions
 from growlib.certificates.predictors import mistakes, predictor_of, refuse_regression, take
 from growlib.checks import Indices, Mask, Seed
@@ -72,8 +73,7 @@ def split(
     """
     _check(learn, delta)
     X, y = predictors.sample(X, y)
-    if not 0 < checks.non_negative("test_share", test_share) < 1:
-        raise ValueError(f"test_share must lie between 0 and 1, found {test_share}")
+    checks.fraction("test_share", test_share, 0.5)
     conditions = Conditions(X, groups)
     if (m := len(conditions.rows)) < 2:
         raise ValueError(
@@ -149,8 +149,7 @@ def compression(
     X, y, m = take(X, rows), take(y, rows), len(rows)
     max_picks = checks.count("max_picks", max_picks, least=0 if start is not None else 1)
     predictor, refusal, learned = None, None, False
-    classes = np.unique(np.asarray(y).astype(str).reshape(m, -1), axis=0, return_inverse=True)[1]
-    classes = classes.ravel()
+    _, classes = classes_of(None, y)
     wrong: Mask = np.ones(m, dtype=bool)  # until there is a predictor
     if start is not None:
         predictor = predictor_of("start", start)
@@ -204,7 +203,7 @@ def _attempt(learn: Learner, X: Any, y: Any, T: Indices) -> Any:
 
 
 def _check(learn: Learner, delta: float) -> None:
-    checked_delta(delta)
+    checks.fraction("delta", delta)
     if not callable(learn) or hasattr(learn, "architecture"):
         raise TypeError(
             "learn must be a function of X and y, such as estimator.fit or "

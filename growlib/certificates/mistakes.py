@@ -10,7 +10,6 @@ from growlib.certificates import predictors
 from growlib.checks import Array, Indices
 from growlib.network import Network
 from growlib.network.propagation import Propagation
-from growlib.network.units import ACTIVATIONS, FOR_RANKING
 from growlib.training.objective import live_layers
 
 BATCH_FLOATS = 100_000
@@ -34,20 +33,16 @@ class Mistakes:
         part.m = len(rows)
         return part
 
-    def __call__(self, thetas: Array, rough: bool = False) -> Array:
-        """The number of examples that each row of `thetas`, (n, n_trainable), gets wrong.
-
-        A `rough` count may guide a search, but must not go into a certificate.
-        """
+    def __call__(self, thetas: Array) -> Array:
+        """The number of examples that each row of `thetas`, (n, n_trainable), gets wrong."""
         architecture, live = self.network.architecture, live_layers(self.network)
         size = min(len(thetas), max(1, BATCH_FLOATS // (self.m * sum(architecture.widths))))
         parameters = np.tile(self.network.parameters, (size, 1))
         matrices = architecture.split(parameters)  # views, which follow the parameters
         X = np.broadcast_to(self.X, (size, *self.X.shape))
-        activations = FOR_RANKING if rough else ACTIVATIONS
-        propagation = Propagation(architecture, X, activations)
+        propagation = Propagation(architecture, X)
         if frozen := [i for i in range(len(matrices)) if i not in live]:  # the same for every theta
-            once = Propagation(architecture, X[:1], activations)
+            once = Propagation(architecture, X[:1])
             once.forward([matrix[:1] for matrix in matrices], frozen)
             for inputs, values in zip(propagation.inputs, once.inputs, strict=True):
                 inputs[...] = values

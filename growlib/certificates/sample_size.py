@@ -4,7 +4,6 @@ import numpy as np
 from scipy import stats
 
 from growlib import checks
-from growlib.certificates.certificates import checked_delta
 
 # The search stops at these sizes, so that it always answers within about a second.
 MAX_LABELS = 1e9
@@ -39,14 +38,13 @@ def labels_needed(error: float, risk: float, delta: float = 0.05, *, power: floa
     >>> gl.certificates.labels_needed(error=0.0, risk=0.10)
     29
     """
-    checked_delta(delta)
+    checks.fraction("delta", delta)
+    checks.fraction("power", power, 0.8)
     if not checks.non_negative("error", error) < checks.non_negative("risk", risk) < 1:
         raise ValueError(
             "error must be below risk, and risk below 1, such as error=0.05 and risk=0.10; "
             f"found error={error} and risk={risk}"
         )
-    if not 0 < checks.non_negative("power", power) < 1:
-        raise ValueError(f"power must lie between 0 and 1, such as 0.8; found {power}")
 
     # By Chernoff's bound, with kl(a, b) ≥ (a − b)² / (2 max(a, b)), this many always suffice.
     margin = np.sqrt(-np.log(delta)) + np.sqrt(-np.log1p(-power))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from growlib import bounds, checks
-from growlib.certificates.certificates import Certificate, checked_delta
+from growlib.certificates.certificates import Certificate
 from growlib.certificates.conditions import Conditions, listed
 from growlib.certificates.predictors import answers, differences, predictor_of
 from growlib.checks import Array
@@ -87,9 +87,8 @@ def interval(
     >>> gl.certificates.interval(lambda X: 2 * X, X, 3 * X, coverage=0.9).radius
     18.0
     """
-    predictor, delta = predictor_of("network", network), checked_delta(delta)
-    if not 0 < checks.non_negative("coverage", coverage) < 1:
-        raise ValueError(f"coverage must lie between 0 and 1, such as 0.9; found {coverage}")
+    predictor, delta = predictor_of("network", network), checks.fraction("delta", delta)
+    checks.fraction("coverage", coverage, 0.9)
     predicted = checks.rows("the network's output", answers(predictor, X))
     y = checks.table("y", y, predicted.shape[1], "a row for each example")
     checks.same_length(predicted, y)
@@ -142,7 +141,8 @@ def disagreement(
     >>> gl.certificates.disagreement(lambda X: X > 0, lambda X: X > 0.1, X).risk < 0.15
     True
     """
-    old, new, delta = predictor_of("old", old), predictor_of("new", new), checked_delta(delta)
+    checks.fraction("delta", delta)
+    old, new = predictor_of("old", old), predictor_of("new", new)
     differ, conditions = differences(old, new, X), Conditions(X, groups)
     conditions.unseen("old", old)
     conditions.unseen("new", new)

@@ -135,7 +135,6 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         if not isinstance(self.growth_only, bool | np.bool_):
             raise TypeError(f"growth_only must be True or False, found {self.growth_only!r}")
-        is_network = isinstance(reference, Network)
         self.adaptation_ = adapt(
             self._named(reference) if isinstance(reference, Network) else reference,
             X,
@@ -146,7 +145,7 @@ class GrowingEstimator(BaseEstimator):  # type: ignore[misc]
             progress=self.progress,
             rng=np.random.default_rng(self.random_state),
         )
-        if is_network:
+        if isinstance(reference, Network):
             self.network_ = self.adaptation_.network
 
     def _prepared(self, X: Any) -> Any:

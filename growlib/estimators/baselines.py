@@ -13,8 +13,8 @@ from sklearn.linear_model import RidgeCV
 
 from growlib.adaptation import Adaptation, Reference
 from growlib.checks import Array, Mask
+from growlib.estimators.labels import class_scores
 from growlib.network import Network, from_weights
-from growlib.network.network import class_scores
 from growlib.training import train_many
 
 PENALTIES = np.geomspace(0.03, 3000, 6)

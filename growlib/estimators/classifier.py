@@ -15,9 +15,8 @@ from growlib.estimators import labels
 from growlib.estimators.base import GrowingEstimator, blank
 from growlib.estimators.conversion import has_several_labels, unwrapped
 from growlib.estimators.foreign import as_reference, class_logits
-from growlib.estimators.labels import Labels
+from growlib.estimators.labels import Labels, class_scores
 from growlib.network import Network
-from growlib.network.network import class_scores
 from growlib.training.problems import shares
 
 
@@ -137,16 +136,13 @@ class GrowingClassifier(ClassifierMixin, GrowingEstimator):  # type: ignore[misc
                 "each column; fit it on one column of labels, such as y.argmax(axis=1)"
             )
         own = labels.own_labels(reference) if is_network else np.arange(len(model.classes_))
-        names = given
-        if given is None and not (isinstance(model, Network) and _numbers_for_words(model, y)):
-            names = model.labels if isinstance(model, Network) else model.classes_
+        if given is not None:
+            return labels.known_labels(own, given, y)
+        names = model.labels if isinstance(model, Network) else model.classes_
+        words = names is not None and isinstance(names[0], str)
+        if isinstance(model, Network) and words and not isinstance(y[0], str):
+            names = None  # a bare network's outputs may always be called by their numbers
         known = labels.known_labels(own, names, y)
-        if given is None:
-            scores = partial(class_scores if is_network else class_logits, reference, X)
-            labels.refuse_shifted_codes(known, y, scores)
+        scores = partial(class_scores if is_network else class_logits, reference, X)
+        labels.refuse_shifted_codes(known, y, scores)
         return known
-
-
-def _numbers_for_words(network: Network, y: Labels) -> bool:
-    """A bare network's outputs may always be called by their numbers."""
-    return bool(network.labels and isinstance(network.labels[0], str) and not isinstance(y[0], str))

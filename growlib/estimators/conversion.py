@@ -12,20 +12,13 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from growlib.estimators.labels import class_scores
 from growlib.network import Network, from_weights
-from growlib.network.network import class_scores
 from growlib.network.provenance import memory_of
+from growlib.network.units import ACTIVATIONS
 
 PROBES = 20
 USE_LOGISTIC = "use a LogisticRegression with solver='lbfgs'"
-
-ACTIVATION_NAMES = {
-    "identity": "linear",
-    "logistic": "logistic",
-    "relu": "relu",
-    "softmax": "softmax",
-    "tanh": "tanh",
-}
 
 
 def from_sklearn(mlp: Any) -> Network:
@@ -91,17 +84,14 @@ def unwrapped(model: Any) -> tuple[list[Any], Any]:
 
 def _perceptron(mlp: Any) -> Network:
     check_is_fitted(mlp, "coefs_")
-    if mlp.out_activation_ not in ACTIVATION_NAMES:
+    names = mlp.activation, mlp.out_activation_
+    hidden, output = (name.replace("identity", "linear") for name in names)
+    if output not in ACTIVATIONS:
         raise ValueError(
-            f"the MLP's output activation is {mlp.out_activation_!r}, which growlib lacks; "
+            f"the MLP's output activation is {output!r}, which growlib lacks; "
             "fit it with loss='squared_error'"
         )
-    return from_weights(
-        [matrix.T for matrix in mlp.coefs_],
-        mlp.intercepts_,
-        ACTIVATION_NAMES[mlp.activation],
-        ACTIVATION_NAMES[mlp.out_activation_],
-    )
+    return from_weights([matrix.T for matrix in mlp.coefs_], mlp.intercepts_, hidden, output)
 
 
 def _linear(model: Any) -> Network:

@@ -138,7 +138,9 @@ def _classes(sheet: Sheet, label: str) -> Any:
 
 def _kinds(sheet: Sheet, name: str) -> Any:
     """A column of categories, unless `tidy` would merge two that differ."""
-    cells = sheet.with_gaps(name)
+    cells = sheet.cells[name]
+    if "keep_default_na" not in sheet.options:
+        cells = cells.mask(cells.isin(GAPS))
     first: dict[str, str] = {}
     for cell in cells.dropna().unique():
         if _class_name(twin := first.setdefault(_category_name(cell), cell)) != _class_name(cell):

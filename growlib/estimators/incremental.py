@@ -183,10 +183,8 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
             validate_data(self, X, reset=first, skip_check_array=True)
         hidden = outputs = np.empty((inputs.shape[0], 0))
         if isinstance(model, MLPClassifier | MLPRegressor):
-            model, prepared = (
-                from_sklearn(model),
-                inputs.toarray() if issparse(inputs) else prepared,
-            )
+            model = from_sklearn(model)
+            prepared = inputs.toarray() if issparse(inputs) else prepared
         if isinstance(model, Network):
             hidden, outputs = [hidden, *model.hidden(prepared)][-1], model(prepared)
         elif isinstance(model, Reference):

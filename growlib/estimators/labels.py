@@ -14,9 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from growlib import checks
 from growlib.checks import Array
 from growlib.network import Architecture, Network
-from growlib.network.network import TWO_SCORES
 
 Labels = NDArray[Any]
+
+# Scores for the low and the high class, as multiples of z, whose softmax is the output's own.
+TWO_SCORES = {"logistic": np.array([-0.5, 0.5]), "tanh": np.array([-1.0, 1.0])}
+
+
+def class_scores(network: Network, X: Array) -> Array:
+    """A column for each class, whose softmax is the network's probabilities."""
+    z = network.preactivation(X)
+    return z if z.ndim == 2 else z[:, None] * TWO_SCORES[network.layers[-1].activation]
 
 
 def own_labels(network: Network) -> Labels:

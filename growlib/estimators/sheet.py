@@ -48,11 +48,6 @@ class Sheet:
         table = table.mask(table == "").dropna(how="all")
         self.cells = pd.DataFrame({n: table.iloc[:, i] for n, i in self._positions.items()})
 
-    def with_gaps(self, name: str) -> Any:
-        """A column in which NA and the like are gaps, as pandas has them."""
-        cells = self.cells[name]
-        return cells if "keep_default_na" in self.options else cells.mask(cells.isin(GAPS))
-
     def numbers(self, name: str) -> Any:
         """A column of numbers and gaps."""
         cells = self.cells[name].mask(self.cells[name].isin(GAPS))

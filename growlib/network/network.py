@@ -204,16 +204,3 @@ def _names(field: str, names: Any, count: int) -> tuple[Any, ...] | None:
 def _by_sample(output: Array) -> Array:
     values: Array = output[0, 0] if output.shape[1] == 1 else output[0].T
     return values
-
-
-# --- Read any classifier as a score for each class, whether it has one output or many.
-
-
-# Scores for the low and the high class, as multiples of z, whose softmax is the output's own.
-TWO_SCORES = {"logistic": np.array([-0.5, 0.5]), "tanh": np.array([-1.0, 1.0])}
-
-
-def class_scores(network: Network, X: Array) -> Array:
-    """A column for each class, whose softmax is the network's probabilities."""
-    z = network.preactivation(X)
-    return z if z.ndim == 2 else z[:, None] * TWO_SCORES[network.layers[-1].activation]

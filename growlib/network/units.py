@@ -128,12 +128,6 @@ def quick_tanh(z: Array) -> None:
     z += 1.0
 
 
-@np.errstate(over="ignore")
-def rough_tanh(z: Array) -> None:
-    """tanh in single precision, which is twice as fast again, and enough to rank candidates."""
-    np.tanh(z, out=z, dtype=np.float32)
-
-
 def tanh_backward(h: Array, error: Array) -> None:
     h *= h
     error *= np.subtract(1.0, h, out=h)  # σ′ = 1 − h²
@@ -198,4 +192,3 @@ ACTIVATIONS = {
     "step": Activation(step, step_backward),
 }
 FOR_TRAINING = ACTIVATIONS | {"tanh": Activation(quick_tanh, tanh_backward)}
-FOR_RANKING = ACTIVATIONS | {"tanh": Activation(rough_tanh, tanh_backward)}

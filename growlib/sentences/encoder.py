@@ -129,14 +129,12 @@ class Encoder:
         self.pooling, self._max_tokens, self._lower = "mean", MAX_TOKENS, False
         if self.folder is None and self.model == MODEL:
             return
-        if not (
-            listing := self._optional("modules.json") or self._optional("1_Pooling/config.json")
-        ):
-            return
-        if listing.name == "modules.json":
-            kinds = {step["type"].rpartition(".")[2] for step in json.loads(listing.read_bytes())}
+        if modules := self._optional("modules.json"):
+            kinds = {step["type"].rpartition(".")[2] for step in json.loads(modules.read_bytes())}
             if others := kinds - {"Transformer", "Pooling", "Normalize"}:
                 raise ValueError(f"the model ends in {sorted(others)}, which Encoder cannot run")
+        elif not self._optional("1_Pooling/config.json"):
+            return
         flags = json.loads(self._fetch("1_Pooling/config.json").read_bytes())
         modes = [key for key, on in flags.items() if key.startswith("pooling_mode_") and on]
         self.pooling = flags.get("pooling_mode") or "+".join(key.split("_")[2] for key in modes)

@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import growlib as gl
 from growlib.estimators import GrowingClassifier, GrowingRegressor, from_sklearn, labels
-from growlib.network.network import class_scores
+from growlib.estimators.labels import class_scores
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
