@@ -58,7 +58,6 @@ sphinx:
     nb_ipywidgets_js: {}
     nb_mime_priority_overrides:
       - [html, application/vnd.jupyter.widget-view+json, null]
-      - [latex, text/markdown, 35] # ahead of the bare formula, so a bound keeps its statement
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     autodoc_typehints: none

@@ -22,6 +22,7 @@ GROUPS = {
     "greedy": [greedy.error_and_time, greedy.wide_random_features, greedy.cost_of_a_step],
     "transfer": [
         transfer.held_out_shifts,
+        transfer.unseen_shifts,
         transfer.tuning_shifts,
         transfer.made_up_targets,
         transfer.ten_classes,

@@ -18,6 +18,7 @@ from sklearn.linear_model import LogisticRegressionCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import growlib as gl
+from benchmarks.unseen_shifts import UNSEEN
 from benchmarks.workload import best_times
 from growlib import tasks
 from growlib.checks import Array
@@ -81,6 +82,11 @@ def against_simple_methods(shifts: dict[str, Shift]) -> gl.Table:
 def held_out_shifts() -> gl.Table:
     """adapt's error over that of the best simple method, on shifts that played no part in tuning"""
     return against_simple_methods(HELD_OUT)
+
+
+def unseen_shifts() -> gl.Table:
+    """The same, on more shifts that played no part in tuning"""
+    return against_simple_methods(UNSEEN)
 
 
 def tuning_shifts() -> gl.Table:

@@ -28,7 +28,7 @@ class Step:
 
     The scores are in nats for the whole sample, and lower is better: `evidence` is minus the log
     of the marginal likelihood, and `held_out` the same for each row left out in turn. `weight` is
-    the step's share of the result, which is in proportion to `prior` · exp(−cost/2).
+    the step's share of the result, which is in proportion to `prior` · exp(−cost/3).
     """
 
     kind: str
@@ -168,7 +168,7 @@ def _by_column(change: Change, H: Array, names: list[str]) -> str:
     least = max([0.02, *(size / 4 for size in sizes.values())])
     main = sorted((j for j in sizes if sizes[j] > least), key=lambda j: -sizes[j])[:3]
     if not main:
-        return ""
+        return " No single column moves the correction by much."
     if change.bias.size > 1:
         return f" The change depends most on {', '.join(names[j] for j in main)}."
     trends = [np.corrcoef(H[:, j], effects[j][:, 0])[0, 1] for j in main]

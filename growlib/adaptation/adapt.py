@@ -23,9 +23,9 @@ from growlib.network import Network
 from growlib.progress import progress_bar
 from growlib.training.problems import shares
 
-TEMPERATURE = 2.0  # both scores are noisy, so a lead of this many nats counts for one
-SCRATCH_PRIOR = 0.25  # against 1 for a step that uses the reference
-SIZES = np.array([0.03, 100.0])  # the range of a change's variance, over that of the noise
+TEMPERATURE = 3.0  # both scores are noisy, so a lead of this many nats counts for one
+SCRATCH_PRIOR = 0.5  # against 1 for a step that uses the reference
+SIZES = np.array([0.02, 50.0])  # the range of a change's variance, over that of the noise
 SCORING_ROWS = 300  # of a larger sample, this many choose each step's prior
 PATIENCE = 3.0  # seconds before the progress bar appears
 
@@ -57,7 +57,7 @@ def adapt(
     """The reference, frozen, plus a correction that is only as large as the sample calls for.
 
     The correction is a wide layer of fixed units, and a few trained ones. It is fitted under many
-    Gaussian priors, and the fits are averaged with weights in proportion to prior · exp(−cost/2).
+    Gaussian priors, and the fits are averaged with weights in proportion to prior · exp(−cost/3).
     The cost is the mean of two scores (chapter 15). Those only rank the fits: to measure the
     error, let `certificates.split` run `adapt`.
 
@@ -176,20 +176,16 @@ def _plans(sample: Sample, rng: np.random.Generator) -> list[Plan]:
     if not sample.spread.any():
         return plans
     layer, sizes = wide.WideLayer(sample, rng), SIZES * [crowding, 1]
-    gains = [1.0, 0.7, 0.4] if sample.loss == "log" else [1.0]  # a classifier may be too sure
-    drawn = partial(wide.priors, select=not layer.direct, rng=rng)
-    plans += [
-        Plan("breadth", layer.fit, drawn(8, wide.LINEAR, gains, sizes)),
-        Plan("breadth", layer.fit, drawn(12, wide.BLOCKS, gains, sizes), stumps=True),
-        Plan("scratch", layer.fit, drawn(4, wide.LINEAR, [0.0], 30 * SIZES), SCRATCH_PRIOR),
-        Plan(
-            "scratch",
-            layer.fit,
-            drawn(6, wide.BLOCKS, [0.0], 30 * SIZES),
-            SCRATCH_PRIOR,
-            stumps=True,
-        ),
-    ]
+    trust = 0.8 if sample.loss == "log" else 1.0  # on a new task, a classifier is often too sure
+    for kind, count, blocks, gain, span in [
+        ("breadth", 8, wide.LINEAR, trust, sizes),
+        ("breadth", 12, wide.BLOCKS, trust, sizes),
+        ("scratch", 4, wide.LINEAR, 0.0, 30 * SIZES),
+        ("scratch", 6, wide.BLOCKS, 0.0, 30 * SIZES),
+    ]:
+        priors = wide.priors(count, blocks, gain, span, not layer.direct, rng)
+        odds = 1.0 if gain else SCRATCH_PRIOR
+        plans.append(Plan(kind, layer.fit, priors, odds, stumps=blocks is wide.BLOCKS))
     for units, gain, local in [(1, 1.0, True), (1, 1.0, False), (3, 1.0, False), (8, 0.0, False)]:
         # Trained units need one output, and more rows than weights. A label says little.
         if sample.z.shape[1] == 1 and units * (d + 2) * (3 if sample.loss == "log" else 1) < n:
@@ -213,12 +209,12 @@ def _recalibrated(sample: Sample, sizes: list[float]) -> list[tuple[Change, Scor
 
 def _averaged(plan: Plan, part: Sample, whole: Sample) -> tuple[Change, Array, float]:
     """A step's mean change, its two scores, and the decay of its best prior."""
-    changes, scores = zip(*plan.fit(part, plan.priors), strict=True)
-    table = np.array(scores)[:, :2]
-    best = plan.priors[table.mean(axis=1).argmin()]
+    fits = plan.fit(part, plan.priors)
+    best = plan.priors[np.argmin([scores.evidence + scores.held_out for _, scores in fits])]
     if len(whole.y) > len(part.y):  # so many rows would give one prior all the weight anyway
-        [(change, refitted)] = plan.fit(whole, [best])
-        changes, table = (change,), np.array([refitted[:2]])
+        fits = plan.fit(whole, [best])
+    changes = [change.scaling_f_by(scores.confidence) for change, scores in fits]
+    table = np.array([scores[:2] for _, scores in fits])
     # Adding this makes exp(−cost/T) for the step the mean of that over its priors.
     weights = _weights(table.mean(axis=1))
     choosing = TEMPERATURE * special.rel_entr(weights, 1 / len(plan.priors)).sum()

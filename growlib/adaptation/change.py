@@ -31,6 +31,11 @@ class Change(NamedTuple):
         units = np.tanh(self.incoming[0] + H @ self.incoming[1:])
         return np.asarray(self.bias + z @ self.on_z + H @ self.on_H + units @ self.outgoing)
 
+    def scaling_f_by(self, c: float) -> "Change":
+        """The change that gives c · f, where this one gives f."""
+        on_z = c * self.on_z + (c - 1) * np.eye(len(self.on_z))
+        return Change(c * self.bias, on_z, c * self.on_H, self.incoming, c * self.outgoing)
+
 
 def weighted_sum(changes: Sequence[Change], weights: Sequence[float] | Array) -> Change:
     """Σ weight · change. A layer that several share is kept once, and an idle unit not at all."""

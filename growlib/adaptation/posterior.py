@@ -28,27 +28,26 @@ class Scores(NamedTuple):
 
 
 def correction(
-    sample: Sample, gain: float, size: float, units: Array
+    sample: Sample, gain: float, size: float, units: Array, shift: Array | float = 0.0
 ) -> tuple[Change, Array, Scores]:
     """The link to z, the weights on `units`, and the scores, for a prior centred on `gain` · z.
 
     The units come scaled by their prior. The bias and the gain may move too, and the further, the
-    larger the `size` of the change.
+    larger the `size` of the change. A `shift` moves the centre, and is left out of the link.
     """
     n, k = sample.z.shape
     gain, offset = sample.first_guess(gain)
     # A few labels are often lopsided by chance, so a classifier's bias is held more tightly.
-    room = 1 + size / (6 if sample.output == "logistic" else 1)
-    on_bias = np.sqrt(room if sample.loss == "mse" else room / 5)
+    on_bias = np.sqrt((1 + size) / (10 if sample.loss == "log" else 1))
     free_gain = gain > 0 and sample.output != "softmax"  # k² more weights would overfit
     on_z = on_bias / np.sqrt(2 * k) * free_gain / sample.z_spread
     Phi = np.column_stack([np.full(n, on_bias), on_z * (sample.z - sample.z_centre), units])
-    theta, found = fit(sample, gain * sample.z + offset, Phi)
+    theta, found = fit(sample, gain * sample.z + offset + shift, Phi)
 
-    c, ([b], G, weights) = found.confidence, np.split(theta, [1, 1 + k])
+    [b], G, weights = np.split(theta, [1, 1 + k])
     bias = offset + on_bias * b - on_z * sample.z_centre @ G
-    gains = c * (gain * np.eye(k) + on_z * G) - np.eye(k)
-    return Change.none(sample)._replace(bias=c * bias, on_z=gains), c * weights, found
+    gains = (gain - 1) * np.eye(k) + on_z * G
+    return Change.none(sample)._replace(bias=bias, on_z=gains), weights, found
 
 
 def fit(sample: Sample, guess: Array, Phi: Array) -> tuple[Array, Scores]:
@@ -78,15 +77,11 @@ def scores(sample: Sample, f: Array, A: Array, length: float) -> Scores:
 
     # Leaving a row out undoes its pull on f, which is its gradient times the others' doubt there.
     doubt = variance / (1 - h * variance).clip(1e-12)
-    left_out, confidence = f + doubt * gradient, np.ones(f.shape)
-    if sample.loss == "log" and sample.output == "logistic":
-        confidence = (
-            1 + np.pi / 8 * doubt
-        ) ** -0.5  # MacKay's moderation, which is for two classes
-        confidence = confidence.mean(axis=1, keepdims=True)
+    held_out = sample.nats(sample.losses(f + doubt * gradient)[0].sum())
     evidence = sample.nats(losses.sum() + length / 2) + occam
-    held_out = sample.nats(sample.losses(confidence * left_out)[0].sum())
-    return Scores(evidence, held_out, float(confidence.mean()))
+    # MacKay's moderation. The rows near the boundary, whose curvature is high, count most.
+    confidence = np.average((1 + np.pi / 8 * doubt) ** -0.5, weights=h + 1e-12)
+    return Scores(evidence, held_out, float(confidence) if sample.loss == "log" else 1.0)
 
 
 def _minimum(sample: Sample, guess: Array, A: Array) -> Array:

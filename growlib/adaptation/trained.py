@@ -1,6 +1,7 @@
 """A few new units whose incoming weights are trained too, for a sharp edge (chapter 15)."""
 
 from dataclasses import replace
+from math import factorial
 
 import numpy as np
 
@@ -38,9 +39,9 @@ def fit(
     gain, offset = sample.first_guess(gain)
     offset = offset * (not local)
     # Scaling an input scales the prior on its weight. Many units should each be gentler than one.
-    link = 0.0 if local else 0.1
+    link = 0.0 if local else 0.1 if gain else 0.3
     on_z = link * (gain > 0) / sample.z_spread
-    steepness = (2.0 if sample.loss == "log" else 1.0) / np.sqrt(units)
+    steepness = (2.0 if sample.loss == "log" else 1.0) / units**0.75
     guess, z = gain * sample.z + offset, on_z * (sample.z - sample.z_centre)
     inputs = np.hstack([guess, np.full((n, 1), link), z, steepness * sample.H])
 
@@ -65,13 +66,16 @@ def fit(
         slopes = np.sqrt(variance) * np.hstack([inputs[:, 1:3], h, inner.reshape(n, -1)])
         length = np.sum(network.parameters[network.trainable] ** 2) / variance
         scores = posterior.scores(sample, network.preactivation(inputs)[:, None], slopes, length)
+        # Reordering or flipping units gives copies of the minimum, unless they are idle or alike.
+        distinct = np.linalg.matrix_rank(v * (h - h.mean(axis=0)) / np.sqrt(n), tol=0.01)
+        copies = 1 if local else factorial(distinct) * 2**distinct
+        scores = scores._replace(evidence=scores.evidence - np.log(copies))
 
         # logistic(u) = (1 + tanh(u/2))/2, so these can stand beside the wide layer's tanh units.
         bias = offset + link * V[2] - on_z * V[3] * sample.z_centre + v.sum() / 2
         incoming = np.vstack([U[:, 0], steepness * U[:, 4:].T]) / 2
-        c, on_H = scores.confidence, np.zeros((d, 1))
-        gains = np.array([[c * (gain + on_z * V[3]) - 1]])
-        found.append((Change(c * bias, gains, on_H, incoming, c * v[:, None] / 2), scores))
+        gains = np.array([[gain + on_z * V[3] - 1]])
+        found.append((Change(bias, gains, np.zeros((d, 1)), incoming, v[:, None] / 2), scores))
     if not folds:
         return found
     scored = zip(found, _cross_validated(sample, problems, settings, folds), strict=True)

@@ -10,48 +10,46 @@ import numpy as np
 from scipy import special
 
 from growlib.adaptation import posterior
-from growlib.adaptation.change import Change
+from growlib.adaptation.change import Change, weighted_sum
 from growlib.adaptation.posterior import Scores
 from growlib.adaptation.sample import Sample
 from growlib.checks import Array, Indices
 
-RANDOM_UNITS = {"gentle": 0.7, "sharp": 2.0}  # the steepness of each block
-WIDTH = 64  # of a block of random units
+WIDTH, STEEPNESS = 64, 2.0  # of a block of random units
 STEPS = 10  # for each column
 MANY_COLUMNS = 100  # beyond this, a unit for each column would be too large a layer
 REACH = 10.0  # standard deviations, over which a linear unit stays nearly straight
 STEPPED_COLUMNS = 32
 LINEAR = ["linear", "in own units"]
-BLOCKS = [*LINEAR, *RANDOM_UNITS, "steps"]
-SELECTED = {name: f"relevant {name}" for name in ["linear", "sharp", "steps"]}
+BLOCKS = [*LINEAR, "random", "steps"]
+SELECTED = {name: f"relevant {name}" for name in ["linear", "random", "steps"]}
 
 
 class Prior(NamedTuple):
-    """f is about `gain` · z, with a variance of `size` that is shared out among blocks."""
+    """f is about `gain` · z, with a variance of `size` that is shared out among blocks.
+
+    If it is `straightened`, z first gives way to its own linear trend.
+    """
 
     gain: float
+    straightened: bool
     size: float
     shares: dict[str, float]
 
 
 def priors(
-    count: int,
-    blocks: list[str],
-    gains: list[float],
-    sizes: Array,
-    select: bool,
-    rng: np.random.Generator,
+    count: int, blocks: list[str], gain: float, sizes: Array, select: bool, rng: np.random.Generator
 ) -> list[Prior]:
     """Priors whose sizes span the range evenly on a log scale, and whose shares are random.
 
-    If they may `select`, every other one also has blocks for the columns that look relevant.
+    Half are straightened. If they may `select`, half also have blocks for the relevant columns.
     """
     found = []
     for i, size in enumerate(np.geomspace(sizes[0], sizes[1], 2 * count + 1)[1::2]):
         selected = [SELECTED[name] for name in blocks if name in SELECTED and select and i % 2 == 0]
         shares = rng.dirichlet([0.5] * len(blocks) + [2.0] * len(selected))
-        gain = gains[i % len(gains)]
-        found.append(Prior(gain, size, dict(zip(blocks + selected, shares, strict=True))))
+        named = dict(zip(blocks + selected, shares, strict=True))
+        found.append(Prior(gain, i % 4 in (0, 3), size, named))
     return found
 
 
@@ -63,11 +61,10 @@ class WideLayer:
         self.direct = d > MANY_COLUMNS  # then the output reads H itself, in place of linear units
         steps, stepped, relevances = _steps(sample, varying)
         straight = np.zeros((1 + d, 0)) if self.direct else np.eye(1 + d)[:, 1:] / REACH
-        evenly = np.full(d, 1 / len(varying))
-        random = {name: _random(slope, evenly, rng) for name, slope in RANDOM_UNITS.items()}
+        random = {"random": _random(np.full(d, 1 / len(varying)), rng)}
         if not self.direct:  # steps only add up, so these let the relevant columns interact
             shares = np.mean(relevances / relevances.sum(axis=1, keepdims=True), axis=0)
-            random["relevant sharp"] = _random(RANDOM_UNITS["sharp"], shares, rng)
+            random["relevant random"] = _random(shares, rng)
         self.incoming = np.hstack([straight, *random.values(), steps])
         values = self._values(sample.H)
         self.means, energies = values.mean(axis=0), values.var(axis=0)
@@ -80,53 +77,79 @@ class WideLayer:
         def scaled(pattern: Array, total: float = 1.0) -> Array:
             return np.asarray(total * pattern / max(float(pattern @ energies), 1e-12))
 
-        blocks = {name: scaled(1.0 * (kind == name)) for name in ["linear", *RANDOM_UNITS]}
+        blocks = {name: scaled(1.0 * (kind == name)) for name in ["linear", "random"]}
         blocks["in own units"] = scaled(linear * (sample.spread / sample.spread.max())[column] ** 2)
         blocks["steps"] = scaled(step * (len(varying) <= STEPPED_COLUMNS))
         self.blocks, self.charges = {}, {}  # each by whether the prior uses the reference
         for uses_z, relevance in enumerate(relevances):
-            total = STEPS * min(1.0, relevance.sum())  # a column that matters may matter a lot
+            total = 5 * min(1.0, relevance.sum())  # a column that matters may matter a lot
             # The sample chose these columns, so it must pay the nats that it takes to name them.
             chosen = relevance[varying] / relevance.sum()
             naming = special.rel_entr(chosen, 1 / len(varying)).sum()
             self.charges[bool(uses_z)] = naming * max(1.0, relevance.sum())
             self.blocks[bool(uses_z)] = blocks | {
                 "relevant linear": scaled(linear * relevance[column], total),
-                "relevant sharp": scaled(1.0 * (kind == "relevant sharp"), total),
+                "relevant random": scaled(1.0 * (kind == "relevant random"), total),
                 "relevant steps": scaled(step * relevance[column], total),
             }
+        self.straightening = self._straightening(sample, values - self.means, blocks["linear"])
 
     def fit(self, sample: Sample, priors: list[Prior]) -> list[tuple[Change, Scores]]:
         """The most probable change under each prior, and its scores."""
         values = self._values(sample.H) - self.means
-        return [self._fit(sample, values, prior) for prior in priors]
+        shift = self.straightening(sample.z, sample.H)
+        return [self._fit(sample, values, shift, prior) for prior in priors]
 
-    def _fit(self, sample: Sample, values: Array, prior: Prior) -> tuple[Change, Scores]:
-        blocks, d = self.blocks[prior.gain > 0], sample.H.shape[1]
+    def _fit(
+        self, sample: Sample, values: Array, shift: Array, prior: Prior
+    ) -> tuple[Change, Scores]:
+        blocks = self.blocks[prior.gain > 0]
         variances = prior.size * np.sum(
             [w * blocks[name] for name, w in prior.shares.items()], axis=0
         )
         used = np.flatnonzero(variances)
+        Phi = values[:, used] * np.sqrt(variances[used])
+        pull = prior.straightened * sample.first_guess(prior.gain)[0]
         link, weights, scores = posterior.correction(
-            sample, prior.gain, prior.size, values[:, used] * np.sqrt(variances[used])
+            sample, prior.gain, prior.size, Phi, pull * shift
         )
         charge = self.charges[prior.gain > 0] * ("relevant linear" in prior.shares)
-        scores = Scores(scores.evidence + charge, scores.held_out + charge)
+        scores = Scores(scores.evidence + charge, scores.held_out + charge, scores.confidence)
         outgoing = np.zeros((len(self.means), sample.z.shape[1]))
         outgoing[used] = np.sqrt(variances[used])[:, None] * weights
-        link = link._replace(bias=link.bias - self.means @ outgoing)
+        return weighted_sum([self._change(link, outgoing), self.straightening], [1, pull]), scores
+
+    def _straightening(self, sample: Sample, values: Array, variances: Array) -> Change:
+        """The change that takes z toward its ridge fit on the linear units.
+
+        A reference's bends suit its own population, and its trend is likelier to carry over. But a
+        fit that can follow any values says little of the trend, so then z moves less far.
+        """
+        (n, k), used, level = sample.z.shape, np.flatnonzero(variances), sample.z.mean(axis=0)
+        scales = np.sqrt(variances[used])
+        U, s, Vt = np.linalg.svd(values[:, used] * scales, full_matrices=False)
+        inverse = s / (s**2 + 0.02 * n)
+        share = 1 - s @ inverse / (n - 1)  # of z's degrees of freedom, those that the fit lacks
+        trend = np.zeros((len(variances), k))
+        trend[used] = scales[:, None] * (Vt.T * inverse @ (U.T @ (sample.z - level)))
+        link = Change.none(sample)._replace(bias=share * level, on_z=-share * np.eye(k))
+        return self._change(link, share * trend)
+
+    def _change(self, link: Change, outgoing: Array) -> Change:
+        """The link, plus the centred units with these outgoing weights."""
+        bias, d = link.bias - self.means @ outgoing, len(link.on_H)
         on_H, outgoing = np.split(outgoing, [d]) if self.direct else (link.on_H, outgoing)
-        return link._replace(on_H=on_H, incoming=self.incoming, outgoing=outgoing), scores
+        return Change(bias, link.on_z, on_H, self.incoming, outgoing)
 
     def _values(self, H: Array) -> Array:
         units = np.tanh(self.incoming[0] + H @ self.incoming[1:])
         return np.hstack([H, units]) if self.direct else units
 
 
-def _random(steepness: float, shares: Array, rng: np.random.Generator) -> Array:
+def _random(shares: Array, rng: np.random.Generator) -> Array:
     """Random biases and weights. Each column gets its share of the weights' variance."""
     scales: Array = np.sqrt(np.r_[1, shares])[:, None]
-    return rng.normal(0, steepness, (1 + len(shares), WIDTH)) * scales
+    return rng.normal(0, STEEPNESS, (1 + len(shares), WIDTH)) * scales
 
 
 def _steps(sample: Sample, columns: Indices) -> tuple[Array, Indices, Array]:
@@ -146,7 +169,7 @@ def _steps(sample: Sample, columns: Indices) -> tuple[Array, Indices, Array]:
     values, vectors = np.linalg.eigh(units.mT @ units)
 
     lifts = []
-    for trust in (0.0, 0.5 if sample.loss == "log" else 1.0):
+    for trust in (0.0, 1.0):
         gain, offset = sample.first_guess(trust)
         r = sample.losses(gain * sample.z + offset)[1] / root
         r, k = r - r.mean(axis=0), r.shape[1]

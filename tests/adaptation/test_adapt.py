@@ -6,6 +6,8 @@ import pytest
 
 import growlib as gl
 from growlib import tasks
+from growlib.adaptation import wide
+from growlib.adaptation.sample import Sample
 
 GRID = tasks.grid(41)
 
@@ -50,6 +52,34 @@ def test_two_columns_among_twenty_may_interact():
     [wide] = [step for step in result.steps if step.stumps and step.kind == "scratch"]
     best_sum_of_columns = 1 / 9  # the variance of (x₃ − 1)(x₇ − 1)
     assert np.mean((wide.network(X[100:]) - y[100:]) ** 2) < best_sum_of_columns / 2
+
+
+@pytest.mark.parametrize("columns", [4, 120])
+def test_straightening_moves_z_toward_its_ridge_fit(rng, columns):
+    X = rng.normal(size=(150, columns))
+    z = 3 + X[:, :1] + np.cos(2 * X[:, 1:2])
+    sample = Sample(X, z, rng.normal(size=z.shape), np.ones(150), "linear", "mse", 0 * X[0])
+    A = sample.H / np.sqrt(sample.H.var(axis=0).sum())
+    smoother = A @ np.linalg.solve(A.T @ A + 3 * np.eye(columns), A.T)
+    centred = sample.z - sample.z.mean()
+    expected = (1 - np.trace(smoother) / 149) * (smoother @ centred - centred)
+    found = wide.WideLayer(sample, rng).straightening(sample.z, sample.H)
+    assert found == pytest.approx(expected, abs=0.05 * np.abs(expected).max())
+
+
+@pytest.mark.parametrize(("bend", "most"), [(1, 0.1), (0, 0.55)])
+def test_a_reference_keeps_its_bends_only_if_they_are_right(bend, most):
+    errors = []
+    for rng in map(np.random.default_rng, range(8)):
+        X, slopes = rng.normal(size=(1030, 8)), rng.normal(size=8)
+
+        def f(X, bend=1, slopes=slopes):
+            return X @ slopes + 1.5 * bend * np.sin(5 * X[:, 0] * X[:, 1])
+
+        y = f(X[:30], bend) + rng.normal(size=30)
+        result = gl.adapt(gl.Reference(f, "values"), X[:30], y, rng=rng)
+        errors.append(np.mean((result(X[30:]) - f(X[30:], bend)) ** 2))
+    assert np.mean(errors) < most  # the bends have a variance of 1, and least squares errs by 0.45
 
 
 def test_it_learns_an_unrelated_target(trough):
@@ -118,7 +148,7 @@ def test_the_result_is_one_network_whose_weights_follow_from_the_printed_scores(
     result = gl.adapt(trough, X, y, rng=0)
     network, weights = result.network, np.array([step.weight for step in result.steps])
     *_, cost, prior, printed = np.array([row[1:] for row in result.table().rows], float).T
-    odds = prior * np.exp(-cost / 2)
+    odds = prior * np.exp(-cost / 3)
     np.testing.assert_allclose([odds / odds.sum(), weights], [printed] * 2, atol=0.02)
     np.testing.assert_allclose(result(GRID), weights @ [s.network(GRID) for s in result.steps])
     assert np.array_equal(network.parameters[: trough.n_parameters], trough.parameters)

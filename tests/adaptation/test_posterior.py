@@ -66,3 +66,13 @@ def test_the_evidence_of_two_classes_is_near_the_integral(rng):
     integral = np.trapezoid(likelihood * stats.norm.pdf(theta), theta)
     _, scores = posterior.fit(sample_of(y, "logistic"), 0 * y, x)
     assert scores.evidence == pytest.approx(-np.log(integral), abs=0.05)
+
+
+def test_moderation_nearly_gives_the_mean_probability_over_the_posterior(rng):
+    x = rng.choice([-2.0, 2.0], size=(10, 1))
+    y, thetas = 1.0 * ((x > 0) ^ (np.arange(10)[:, None] < 2)), np.linspace(-6, 6, 2001)
+    density = special.expit((2 * y - 1) * x * thetas).prod(axis=0) * stats.norm.pdf(thetas)
+    mean = np.average(special.expit(2 * thetas), weights=density)
+    [[theta]], scores = posterior.fit(sample_of(y, "logistic"), 0 * y, x)
+    assert 0.8 < scores.confidence < 0.95
+    assert special.expit(scores.confidence * 2 * theta) == pytest.approx(mean, abs=0.03)
