@@ -130,6 +130,8 @@ class WideLayer:
         U, s, Vt = np.linalg.svd(values[:, used] * scales, full_matrices=False)
         inverse = s / (s**2 + 0.02 * n)
         share = 1 - s @ inverse / (n - 1)  # of z's degrees of freedom, those that the fit lacks
+        if n > sample.H.shape[1] + 1 and _is_linear(sample):
+            share = 0.0  # it has no bends to lose, and may know of columns that do not vary here
         trend = np.zeros((len(variances), k))
         trend[used] = scales[:, None] * (Vt.T * inverse @ (U.T @ (sample.z - level)))
         link = Change.none(sample)._replace(bias=share * level, on_z=-share * np.eye(k))
@@ -144,6 +146,12 @@ class WideLayer:
     def _values(self, H: Array) -> Array:
         units = np.tanh(self.incoming[0] + H @ self.incoming[1:])
         return np.hstack([H, units]) if self.direct else units
+
+
+def _is_linear(sample: Sample) -> bool:
+    """Whether z is a linear function of the features, on these rows."""
+    A = np.column_stack([np.ones(len(sample.H)), sample.H])
+    return bool(np.std(A @ np.linalg.lstsq(A, sample.z)[0] - sample.z) < 1e-4 * sample.z_spread)
 
 
 def _random(shares: Array, rng: np.random.Generator) -> Array:
