@@ -82,10 +82,11 @@ def test_a_reference_keeps_its_bends_only_if_they_are_right(bend, most):
     assert np.mean(errors) < most  # the bends have a variance of 1, and least squares errs by 0.45
 
 
-def test_a_linear_reference_keeps_the_effect_of_a_column_that_the_sample_never_varies(rng):
+def test_growth_keeps_a_linear_effect_of_a_column_that_the_sample_never_varies(rng):
     reference = gl.from_weights([[[1.0, -1.0, 0.0, 3.0]]], [[0.0]])
     X = rng.normal(size=(60, 4)) * [1, 1, 1, 0]
-    result = gl.adapt(reference, X, reference(X) + X[:, 2] + rng.normal(0, 0.3, 60), rng=0)
+    y = reference(X) + X[:, 2] + rng.normal(0, 0.3, 60)
+    result = gl.adapt(reference, X, y, growth_only=True, rng=0)
     assert result(X + np.eye(4)[3]) - result(X) == pytest.approx(3, abs=0.4)
 
 
