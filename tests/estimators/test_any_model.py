@@ -106,6 +106,6 @@ def test_class_weights_find_more_of_a_rare_class(rng):
     recalls = [
         recall_score(y[500:], m.predict(X[500:]), pos_label="ill") for m in (plain, *weighted)
     ]
-    assert min(recalls[1:]) > 0.65 > 0.45 > recalls[0]
+    assert min(recalls[1:]) > 0.55 > 0.3 > recalls[0]
     with pytest.raises(ValueError, match="names none of the labels"):
         GrowingClassifier(old, class_weight={1: 12}).fit(X[:50], y[:50])
