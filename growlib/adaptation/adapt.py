@@ -177,21 +177,21 @@ def _plans(sample: Sample, rng: np.random.Generator) -> list[Plan]:
         return plans
     layer, sizes = wide.WideLayer(sample, rng), SIZES * [crowding, 1]
     trust = 0.8 if sample.loss == "log" else 1.0  # on a new task, a classifier is often too sure
-    for kind, count, blocks, gain, span in [
-        ("breadth", 8, wide.LINEAR, trust, sizes),
-        ("breadth", 12, wide.BLOCKS, trust, sizes),
-        ("scratch", 4, wide.LINEAR, 0.0, 30 * SIZES),
-        ("scratch", 6, wide.BLOCKS, 0.0, 30 * SIZES),
-    ]:
-        priors = wide.priors(count, blocks, gain, span, not layer.direct, rng)
-        odds = 1.0 if gain else SCRATCH_PRIOR
-        plans.append(Plan(kind, layer.fit, priors, odds, stumps=blocks is wide.BLOCKS))
-    for units, gain, local in [(1, 1.0, True), (1, 1.0, False), (3, 1.0, False), (8, 0.0, False)]:
-        # Trained units need one output, and more rows than weights. A label says little.
-        if sample.z.shape[1] == 1 and units * (d + 2) * (3 if sample.loss == "log" else 1) < n:
+    for nonlinear in (False, True):
+        fit = partial(layer.fit, gain=trust, nonlinear=nonlinear)
+        plans.append(Plan("breadth", fit, wide.priors(sizes), stumps=nonlinear))
+    for nonlinear in (False, True):
+        fit = partial(layer.fit, gain=0.0, nonlinear=nonlinear)
+        plans.append(Plan("scratch", fit, wide.priors(30 * SIZES), SCRATCH_PRIOR, stumps=nonlinear))
+
+    # Trained units need one output, and more rows than weights. A label says little.
+    most = (n - 1) // ((d + 2) * (3 if sample.loss == "log" else 1)) * (sample.z.shape[1] == 1)
+    alone = min(max(most, 2), 8)
+    for units, gain, local in [(1, 1, True), (1, 1, False), (3, 1, False), (alone, 0, False)]:
+        if units <= most:
             seed = int(rng.integers(2**32))
             fit = partial(trained.fit, units=units, gain=gain, local=local, seed=seed)
-            kind, odds = ("breadth", 1.0) if gain else ("scratch", SCRATCH_PRIOR)
+            kind, odds = ("breadth", 1 / units) if gain else ("scratch", SCRATCH_PRIOR)
             plans.append(Plan(kind, fit, trained.VARIANCES, odds, units, local))
     return plans
 

@@ -38,9 +38,9 @@ def correction(
     n, k = sample.z.shape
     gain, offset = sample.first_guess(gain)
     # A few labels are often lopsided by chance, so a classifier's bias is held more tightly.
-    on_bias = np.sqrt((6 + size) / 30 if sample.loss == "log" else 1 + size)
+    on_bias = np.sqrt((1 + size) / (20 if sample.loss == "log" else 1))
     free_gain = gain > 0 and sample.output != "softmax"  # k² more weights would overfit
-    on_z = on_bias / np.sqrt(2 * k) * free_gain / sample.z_spread
+    on_z = on_bias / (2 * np.sqrt(k)) * free_gain / sample.z_spread
     Phi = np.column_stack([np.full(n, on_bias), on_z * (sample.z - sample.z_centre), units])
     theta, found = fit(sample, gain * sample.z + offset + shift, Phi)
 

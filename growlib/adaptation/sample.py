@@ -11,7 +11,8 @@ from growlib.scaling import ROUNDING
 from growlib.training.objective import by_sample
 
 CALM = 4.0  # the log loss has almost no slope at logits much larger than this
-OUTLIER = 1.0  # central ranges from the median, beyond which a residual counts no further
+OUTLIER = 1.3  # central ranges from the median, beyond which a residual counts no further
+REACH = 5.0  # standard deviations. A linear unit is tanh(h/REACH), so it levels off out there
 
 
 class Sample:
@@ -45,11 +46,9 @@ class Sample:
         elif output == "linear":
             spread = next((s for s in (y.std(axis=0), z.std(axis=0)) if s.all()), np.ones(k))
             self.inward, self.outward, y = np.diag(1 / spread), np.diag(spread), y / spread
-            weights = weights / _outlier_factor(y - z / spread) ** 2
         self.z, self.y = z @ self.inward, y
-        self.weights = weights * weights.sum() / np.sum(weights**2)
 
-        self.centre, self.spread = np.array([_centre_and_spread(x) for x in X.T]).reshape(-1, 2).T
+        self.centre, self.spread = _centres_and_spreads(X)
         if (known := self.spread * sensitivity > 0).any():
             # A small sample can hide how widely a column varies. So its unit is raised, as far as
             # both the other columns and the reference's weights on it suggest.
@@ -58,8 +57,14 @@ class Sample:
             self.spread[known] = np.maximum(self.spread[known], least)
         self.stretch = np.divide(1, self.spread, np.zeros(X.shape[1]), where=self.spread > 0)
         self.H = (X - self.centre) * self.stretch
+        if output == "linear":
+            weights = weights / self._outlier_factors() ** 2
+        self.weights = weights * weights.sum() / np.sum(weights**2)
         self.z_centre = np.average(self.z, axis=0, weights=self.weights)
-        self.z_spread = self._rms(self.z - self.z_centre) or 1.0
+        # A reference may be flat here and not on the next row, so its ripples are not magnified.
+        # But if its level is as small as its spread, then y is merely in other units.
+        least = 0.3 * min(1.0, self._rms(self.z) / (self._rms(self.y) or 1.0))
+        self.z_spread = max(self._rms(self.z - self.z_centre), least) or 1.0
 
     def part(self, rows: Indices) -> "Sample":
         """Some of the rows, in the same units."""
@@ -72,9 +77,11 @@ class Sample:
     def first_guess(self, gain: float) -> tuple[float, Array]:
         """γ and b for the centre of a prior, γz + b, which trusts the reference as far as `gain`.
 
-        A regression is moved to the mean of y. A saturated classifier is made less sure of itself.
+        A regression is moved to the mean of y, and may not vary more than y does. A saturated
+        classifier is made less sure of itself.
         """
         if self.output == "linear":
+            gain /= max(1.0, self.z_spread)
             return gain, np.average(self.y - gain * self.z, axis=0, weights=self.weights)
         loudness = self._rms(self.z) * (2**0.5 if self.output == "softmax" else 1)
         return gain * CALM / max(CALM, loudness), np.zeros(self.y.shape[1])
@@ -107,19 +114,43 @@ class Sample:
     def _rms(self, values: Array) -> float:
         return float(np.average(np.mean(values**2, axis=1), weights=self.weights) ** 0.5)
 
+    def _outlier_factors(self) -> Array:
+        """1 for a row that is no outlier in any output; or else by what factor it is too far out.
 
-def _centre_and_spread(column: Array) -> tuple[float, float]:
-    """Taken from the distinct values, so that neither a rare dummy nor a −9999 sets the scale."""
-    values = np.unique(column)
-    if values[-1] - values[0] <= ROUNDING * np.abs(values).max():
-        return float(values[0]), 0.0
-    low, high = values[len(values) // 10], values[-1 - len(values) // 10]
-    values, column = (a.clip(2 * low - high, 2 * high - low) for a in (values, column))
-    return float(column.mean()), float(values.std())
+        Each row is compared with a ridge fit to the others, since y − z alone would condemn the
+        very rows that show a change. An outlier spoils that fit, so it is pulled in, and we repeat.
+        """
+        centre, spread = _centres_and_spreads(self.z)
+        A = np.tanh(np.hstack([self.H, (self.z - centre) / np.where(spread, spread, 1)]) / REACH)
+        A -= A.mean(axis=0)
+        solve, leverages = ridge(A)
+        own = leverages[:, None] + 1 / len(A)
+        e = tamed = self.y - self.z
+        for _ in range(3):
+            others = (tamed.mean(axis=0) + A @ (solve @ tamed) - own * tamed) / (1 - own)
+            low, middle, high = np.quantile(e - others, [0.1, 0.5, 0.9], axis=0)
+            reach = np.where(high - low > ROUNDING, OUTLIER * (high - low), np.inf)
+            factors: Array = (np.abs(e - others - middle) / reach).max(axis=1).clip(1)
+            tamed = others + (e - others) / factors[:, None]
+        return factors
 
 
-def _outlier_factor(residuals: Array) -> Array:
-    """1 for a row that is no outlier in any output; or else by what factor it is too far out."""
-    low, middle, high = np.quantile(residuals, [0.1, 0.5, 0.9], axis=0)
-    reach = np.where(high > low, OUTLIER * (high - low), np.inf)
-    return np.asarray((np.abs(residuals - middle) / reach).max(axis=1).clip(1))
+def ridge(A: Array) -> tuple[Array, Array]:
+    """The matrix that takes targets to ridge weights on the centred A, and each row's leverage.
+
+    The penalty halves the fit along a direction that holds 2% of A's variance.
+    """
+    U, s, Vt = np.linalg.svd(A, full_matrices=False)
+    inverse = s / (s**2 + 0.02 * np.sum(s**2) + ROUNDING)
+    return Vt.T * inverse @ U.T, U**2 @ (s * inverse)
+
+
+def _centres_and_spreads(X: Array) -> Array:
+    """Each column's, from its distinct values, so that no rare dummy or −9999 sets the scale."""
+    found = np.zeros((2, X.shape[1]))
+    for j, values in enumerate(map(np.unique, X.T)):
+        low, high = values[len(values) // 10], values[-1 - len(values) // 10]
+        tamed, column = (a.clip(2 * low - high, 2 * high - low) for a in (values, X[:, j]))
+        varies = np.ptp(values) > ROUNDING * np.abs(values).max()
+        found[:, j] = column.mean(), tamed.std() * varies
+    return found

@@ -15,7 +15,7 @@ from growlib.training.fitting import Settings
 from growlib.training.objective import Problem
 from growlib.training.training import fit_all
 
-VARIANCES = [1e2, 3e2, 1e3, 3e3, 1e4]  # of the priors on each weight: an edge needs large ones
+VARIANCES = [2e2, 7e2, 3e3, 1e4]  # of the priors on each weight: an edge needs large ones
 
 
 def fit(

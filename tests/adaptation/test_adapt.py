@@ -59,12 +59,13 @@ def test_straightening_moves_z_toward_its_ridge_fit(rng, columns):
     X = rng.normal(size=(150, columns))
     z = 3 + X[:, :1] + np.cos(2 * X[:, 1:2])
     sample = Sample(X, z, rng.normal(size=z.shape), np.ones(150), "linear", "mse", 0 * X[0])
-    A = sample.H / np.sqrt(sample.H.var(axis=0).sum())
+    A = np.tanh(sample.H / 5) if columns == 4 else sample.H
+    A = (A - A.mean(axis=0)) / np.sqrt(A.var(axis=0).sum())
     smoother = A @ np.linalg.solve(A.T @ A + 3 * np.eye(columns), A.T)
     centred = sample.z - sample.z.mean()
     expected = (1 - np.trace(smoother) / 149) * (smoother @ centred - centred)
     found = wide.WideLayer(sample, rng).straightening(sample.z, sample.H)
-    assert found == pytest.approx(expected, abs=0.05 * np.abs(expected).max())
+    assert found == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("bend", "most"), [(1, 0.1), (0, 0.55)])
@@ -184,7 +185,7 @@ def test_adapting_again_grows_the_network_in_proportion(trough):
         X, y = tasks.sample(tasks.stepped_trough, 40, seed, noise=0.1)
         network = gl.adapt(network, X, y + seed * np.sin(3 * X[:, 0]), rng=seed).network
         sizes.append(network.n_parameters)
-    assert sizes[-1] < 5 * 1000  # a round adds at most 227 units, of 4 parameters each
+    assert sizes[-1] < 5 * 450  # a round adds at most 100 units, of 4 parameters each
     assert len(network.layers) <= len(trough.layers) + 10
 
 
@@ -224,6 +225,35 @@ def test_no_column_and_no_row_blows_up_on_new_rows(rng, fault):
         X[0 if fault == "outlier" else 500, 3] = 1000
     new, old = (f(X[25:]) - y[25:] for f in (gl.adapt(reference, X[:25], y[:25], rng=0), reference))
     assert np.mean(new**2) < 1.5 * np.mean(old**2)
+
+
+def test_a_reference_that_is_flat_on_the_sample_is_not_magnified_elsewhere(rng):
+    X = rng.normal(size=(1030, 3))
+    X[:30, 0] = X[:30, 0].clip(max=2)
+    y = X[:, 0] + X[:, 1]
+    saturated = gl.Reference(lambda X: 2 + 1e-4 * X[:, 0] + 3 * (X[:, 0] - 2).clip(0), "values")
+    result = gl.adapt(saturated, X[:30], y[:30] + rng.normal(0, 0.2, 30), rng=0)
+    assert np.mean((result(X[30:]) - y[30:]) ** 2) < 0.1
+
+
+@pytest.mark.parametrize("factor", [1e-3, 1e3])
+def test_a_target_in_other_units_keeps_the_references_bends(rng, factor):
+    def f(X):
+        return X[:, 0] + np.sin(3 * X[:, 0] * X[:, 1])
+
+    X = rng.normal(size=(1030, 3))
+    y = factor * (f(X[:30]) + rng.normal(0, 0.1, 30))
+    result = gl.adapt(gl.Reference(f, "values"), X[:30], y, rng=0)
+    assert np.mean((result(X[30:]) / factor - f(X[30:])) ** 2) < 0.01
+
+
+def test_a_change_in_a_rare_group_is_not_taken_for_outliers():
+    reference, found = gl.Reference(lambda X: X[:, 0], "values"), []
+    for rng in map(np.random.default_rng, range(5)):
+        X = np.column_stack([rng.normal(size=(100, 3)), np.arange(100) < 4])
+        y = X[:, 0] + 4 * X[:, 3] + rng.normal(0, 0.2, 100)
+        found.append(gl.adapt(reference, X, y, rng=rng)(X[:4]) - X[:4, 0])
+    assert np.median(found) == pytest.approx(4, abs=0.3)
 
 
 def test_weights_are_relative_and_copies_are_weights(net, rng):
