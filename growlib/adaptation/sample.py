@@ -11,8 +11,7 @@ from growlib.scaling import ROUNDING
 from growlib.training.objective import by_sample
 
 CALM = 4.0  # the log loss has almost no slope at logits much larger than this
-OUTLIER = 1.3  # central ranges from the median, beyond which a residual counts no further
-REACH = 5.0  # standard deviations. A linear unit is tanh(h/REACH), so it levels off out there
+REACH = 7.0  # standard deviations. A linear unit is tanh(h/REACH), so it levels off out there
 
 
 class Sample:
@@ -125,11 +124,12 @@ class Sample:
         A -= A.mean(axis=0)
         solve, leverages = ridge(A)
         own = leverages[:, None] + 1 / len(A)
+        limit = len(A) ** (1 / 3) / 3  # the more rows, the surer that a long tail is real
         e = tamed = self.y - self.z
         for _ in range(3):
             others = (tamed.mean(axis=0) + A @ (solve @ tamed) - own * tamed) / (1 - own)
             low, middle, high = np.quantile(e - others, [0.1, 0.5, 0.9], axis=0)
-            reach = np.where(high - low > ROUNDING, OUTLIER * (high - low), np.inf)
+            reach = np.where(high - low > ROUNDING, limit * (high - low), np.inf)
             factors: Array = (np.abs(e - others - middle) / reach).max(axis=1).clip(1)
             tamed = others + (e - others) / factors[:, None]
         return factors
@@ -138,10 +138,10 @@ class Sample:
 def ridge(A: Array) -> tuple[Array, Array]:
     """The matrix that takes targets to ridge weights on the centred A, and each row's leverage.
 
-    The penalty halves the fit along a direction that holds 2% of A's variance.
+    The penalty halves the fit along a direction that holds 1% of A's variance.
     """
     U, s, Vt = np.linalg.svd(A, full_matrices=False)
-    inverse = s / (s**2 + 0.02 * np.sum(s**2) + ROUNDING)
+    inverse = s / (s**2 + 0.01 * np.sum(s**2) + ROUNDING)
     return Vt.T * inverse @ U.T, U**2 @ (s * inverse)
 
 

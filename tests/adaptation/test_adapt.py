@@ -59,9 +59,9 @@ def test_straightening_moves_z_toward_its_ridge_fit(rng, columns):
     X = rng.normal(size=(150, columns))
     z = 3 + X[:, :1] + np.cos(2 * X[:, 1:2])
     sample = Sample(X, z, rng.normal(size=z.shape), np.ones(150), "linear", "mse", 0 * X[0])
-    A = np.tanh(sample.H / 5) if columns == 4 else sample.H
+    A = np.tanh(sample.H / 7) if columns == 4 else sample.H
     A = (A - A.mean(axis=0)) / np.sqrt(A.var(axis=0).sum())
-    smoother = A @ np.linalg.solve(A.T @ A + 3 * np.eye(columns), A.T)
+    smoother = A @ np.linalg.solve(A.T @ A + 1.5 * np.eye(columns), A.T)
     centred = sample.z - sample.z.mean()
     expected = (1 - np.trace(smoother) / 149) * (smoother @ centred - centred)
     found = wide.WideLayer(sample, rng).straightening(sample.z, sample.H)
