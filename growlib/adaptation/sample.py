@@ -61,8 +61,9 @@ class Sample:
         self.weights = weights * weights.sum() / np.sum(weights**2)
         self.z_centre = np.average(self.z, axis=0, weights=self.weights)
         # A reference may be flat here and not on the next row, so its ripples are not magnified.
-        # But if its level is as small as its spread, then y is merely in other units.
-        least = 0.3 * min(1.0, self._rms(self.z) / (self._rms(self.y) or 1.0))
+        # But if they explain y, and its level is as small as they are, then y is in other units.
+        level = min(1.0, self._rms(self.z) / (self._rms(self.y) or 1.0))
+        least = max(level, self._chance_of_no_link()) if output == "linear" else 1.0
         self.z_spread = max(self._rms(self.z - self.z_centre), least) or 1.0
 
     def part(self, rows: Indices) -> "Sample":
@@ -112,6 +113,15 @@ class Sample:
 
     def _rms(self, values: Array) -> float:
         return float(np.average(np.mean(values**2, axis=1), weights=self.weights) ** 0.5)
+
+    def _chance_of_no_link(self) -> float:
+        """The probability that z tells nothing of y that a linear fit does not, from long odds."""
+        A = self.H - self.H.mean(axis=0)
+        solve, leverages = ridge(A)
+        z, y = (v - v.mean(axis=0) - A @ (solve @ v) for v in (self.z, self.y))
+        explained = np.sum(z * y) ** 2 / (np.sum(z**2) * np.sum(y**2) or 1.0)
+        odds = 1000 * abs(1 - explained) ** ((len(A) - 1 - leverages.sum()) / 2)
+        return float(odds / (1 + odds))
 
     def _outlier_factors(self) -> Array:
         """1 for a row that is no outlier in any output; or else by what factor it is too far out.

@@ -227,12 +227,17 @@ def test_no_column_and_no_row_blows_up_on_new_rows(rng, fault):
     assert np.mean(new**2) < 1.5 * np.mean(old**2)
 
 
-def test_a_reference_that_is_flat_on_the_sample_is_not_magnified_elsewhere(rng):
+@pytest.mark.parametrize("level", [0, 2])
+@pytest.mark.parametrize("ripple", [lambda x: x, np.exp, lambda x: np.sin(9 * x)])
+def test_a_reference_that_is_flat_on_the_sample_is_not_magnified_elsewhere(rng, level, ripple):
+    def saturated(X):
+        return level + 1e-4 * ripple(X[:, 0]) + 3 * (X[:, 0] - 2).clip(0)
+
     X = rng.normal(size=(1030, 3))
     X[:30, 0] = X[:30, 0].clip(max=2)
     y = X[:, 0] + X[:, 1]
-    saturated = gl.Reference(lambda X: 2 + 1e-4 * X[:, 0] + 3 * (X[:, 0] - 2).clip(0), "values")
-    result = gl.adapt(saturated, X[:30], y[:30] + rng.normal(0, 0.2, 30), rng=0)
+    noisy = y[:30] + rng.normal(0, 0.2, 30)
+    result = gl.adapt(gl.Reference(saturated, "values"), X[:30], noisy, rng=0)
     assert np.mean((result(X[30:]) - y[30:]) ** 2) < 0.1
 
 
