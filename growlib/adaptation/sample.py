@@ -120,7 +120,8 @@ class Sample:
         solve, leverages = ridge(A)
         z, y = (v - v.mean(axis=0) - A @ (solve @ v) for v in (self.z, self.y))
         explained = np.sum(z * y) ** 2 / (np.sum(z**2) * np.sum(y**2) or 1.0)
-        odds = 1000 * abs(1 - explained) ** ((len(A) - 1 - leverages.sum()) / 2)
+        spare = max(len(A) - 2 - leverages.sum(), 0)  # degrees of freedom: two rows always agree
+        odds = 1000 * abs(1 - explained) ** (spare / 2)
         return float(odds / (1 + odds))
 
     def _outlier_factors(self) -> Array:

@@ -241,6 +241,13 @@ def test_a_reference_that_is_flat_on_the_sample_is_not_magnified_elsewhere(rng, 
     assert np.mean((result(X[30:]) - y[30:]) ** 2) < 0.1
 
 
+def test_two_rows_are_no_reason_to_magnify_a_reference():
+    reference = gl.Reference(lambda X: 1e-4 * X[:, 0] + (X[:, 0] > 5), "values")
+    for rng in map(np.random.default_rng, range(10)):
+        result = gl.adapt(reference, rng.normal(size=(2, 3)), [-1.0, 1.0], rng=rng)
+        assert abs(result(np.array([[6.0, 0, 0]]))) < 10
+
+
 @pytest.mark.parametrize("factor", [1e-3, 1e3])
 def test_a_target_in_other_units_keeps_the_references_bends(rng, factor):
     def f(X):
