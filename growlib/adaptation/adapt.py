@@ -177,12 +177,13 @@ def _plans(sample: Sample, rng: np.random.Generator) -> list[Plan]:
         return plans
     layer, sizes = wide.WideLayer(sample, rng), SIZES * [crowding, 1]
     trust = 0.8 if sample.loss == "log" else 1.0  # on a new task, a classifier is often too sure
-    for nonlinear in (False, True):
-        fit = partial(layer.fit, gain=trust, nonlinear=nonlinear)
-        plans.append(Plan("breadth", fit, wide.priors(sizes), stumps=nonlinear))
-    for nonlinear in (False, True):
-        fit = partial(layer.fit, gain=0.0, nonlinear=nonlinear)
-        plans.append(Plan("scratch", fit, wide.priors(30 * SIZES), SCRATCH_PRIOR, stumps=nonlinear))
+    for kind, gain, span, odds in [
+        ("breadth", trust, sizes, 1.0),
+        ("scratch", 0.0, 30 * SIZES, SCRATCH_PRIOR),
+    ]:
+        for nonlinear in (False, True):
+            fit = partial(layer.fit, gain=gain, nonlinear=nonlinear)
+            plans.append(Plan(kind, fit, wide.priors(span), odds, stumps=nonlinear))
 
     # Trained units need one output, and more rows than weights. A label says little.
     most = (n - 1) // ((d + 2) * (3 if sample.loss == "log" else 1)) * (sample.z.shape[1] == 1)

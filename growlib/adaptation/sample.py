@@ -60,11 +60,7 @@ class Sample:
             weights = weights / self._outlier_factors() ** 2
         self.weights = weights * weights.sum() / np.sum(weights**2)
         self.z_centre = np.average(self.z, axis=0, weights=self.weights)
-        # A reference may be flat here and not on the next row, so its ripples are not magnified.
-        # But if they explain y, and its level is as small as they are, then y is in other units.
-        level = min(1.0, self._rms(self.z) / (self._rms(self.y) or 1.0))
-        least = max(level, self._chance_of_no_link()) if output == "linear" else 1.0
-        self.z_spread = max(self._rms(self.z - self.z_centre), least) or 1.0
+        self.z_spread = self._z_spread()
 
     def part(self, rows: Indices) -> "Sample":
         """Some of the rows, in the same units."""
@@ -113,6 +109,18 @@ class Sample:
 
     def _rms(self, values: Array) -> float:
         return float(np.average(np.mean(values**2, axis=1), weights=self.weights) ** 0.5)
+
+    def _z_spread(self) -> float:
+        """The spread of z, raised to 1 unless y is in larger units than the reference's.
+
+        A reference may be flat here and not on the next row, so its ripples are not magnified.
+        But if they explain y, and its level is as small as they are, then y is in other units.
+        """
+        spread = self._rms(self.z - self.z_centre)
+        level = self._rms(self.z) / (self._rms(self.y) or 1.0)
+        if self.output != "linear" or max(spread, level) >= 1:
+            return max(spread, 1.0)
+        return max(spread, level, self._chance_of_no_link())
 
     def _chance_of_no_link(self) -> float:
         """The probability that z tells nothing of y that a linear fit does not, from long odds."""
